@@ -1,0 +1,54 @@
+# Each target that installs packages does so first, and then calls make again to build.
+
+# Debian's interpreter, which sees the packages that tools/ensure-packages installs.
+PYTHON ?= /usr/bin/python3
+# Public programs, formulas and files for `make conformance`.
+DATA ?= ../shared/data
+# Extra arguments for pytest, such as T='-k csv'.
+T ?=
+
+TEST_ENV = AIRLOCK_BIN=$(abspath $(BUILD))/airlock AIRLOCK_DATA=$(abspath $(DATA)) \
+	AIRLOCK_SANITIZED=$(if $(SANITIZE),1) PYTHONDONTWRITEBYTECODE=1
+PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -q -n $(JOBS)
+
+# tests/unit/test_*.c are cmocka programs. tests/drivers/*.c are programs that other tests start.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+DRIVERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/drivers/*.c))
+
+$(UNIT_TESTS) $(DRIVERS): $(BUILD)/%: $(OBJ)/%.o $(CORE) | $(BUILD)/tests/lib/airlock
+	$(call quiet,LD) $(LINK) -pie $(filter %.o,$^) $(CORE) $(CORE_LIBS) $(EXTRA_LIBS) \
+		$(call libs,cmocka) -o $@
+
+# Where those programs look for the helpers.
+$(BUILD)/tests/lib/airlock:
+	@mkdir -p $(@D) $(HELPERS) && ln -sfn ../../helpers $@
+
+.PHONY: test test-programs test-unit test-e2e test-sanitized conformance bench
+test-programs: all $(UNIT_TESTS) $(DRIVERS)
+
+test:
+	@tools/ensure-packages build demo test
+	@$(MAKE) test-unit
+	@$(MAKE) test-e2e
+
+test-unit: test-programs
+	@set -e; for program in $(UNIT_TESTS); do $$program; done
+
+test-e2e: test-programs
+	$(PYTEST) tests/e2e $(T)
+
+test-sanitized:
+	@$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+conformance:
+	@tools/ensure-packages build demo test conformance
+	@$(MAKE) test-programs
+	$(PYTEST) tests/conformance $(T)
+
+# B picks benchmarks by name, such as B='gate scan'.
+bench:
+	@tools/ensure-packages build demo test bench
+	@$(MAKE) test-programs $(BENCH_PROGRAMS)
+	@$(TEST_ENV) PYTHONPATH=tests $(PYTHON) -m bench $(B)
+
+include $(wildcard tests/*/*.mk)
