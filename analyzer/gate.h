@@ -1,0 +1,70 @@
+/* The gate: judges source without running it. It explains and refuses early; it is not the
+ * security boundary. */
+#pragma once
+
+#include "analyzer/syntax.h"
+
+/* One entry of a policy's `custom_rules`. Exactly one of `symbol` and `string` is set. */
+typedef struct {
+    const char *id;
+    const char *symbol; /* a dotted name, where * matches anything */
+    const char *string; /* PCRE2, matched against string constants */
+    Action action;
+    const char *hint;
+} CustomRule;
+
+typedef struct {
+    CustomRule *items;
+    size_t count;
+} CustomRules;
+
+/* What a built-in policy does to each rule's own action. A line in `rules` overrides it. */
+typedef enum {
+    GATE_DEFAULT,
+    GATE_STRICT, /* flags become rejections */
+    GATE_AUDIT,  /* rejections become flags, unless the source cannot be read */
+} GateMode;
+
+typedef struct {
+    GateMode mode;
+    StringList imports_allowed, imports_denied; /* a module covers its submodules; deny wins */
+    StringList syntax_denied;
+    RuleSettings rules;
+    CustomRules custom_rules;
+    StringList allowed_hosts; /* when there are any, HTTP clients pass */
+    StringList visible_paths; /* absolute paths mounted for the code, which it may read */
+} GateOptions;
+
+/* Immutable, so threads may share it. It borrows `options`. */
+typedef struct Gate Gate;
+Gate *gate_new(const GateOptions *options, Error *err);
+void gate_free(Gate *gate);
+
+/* The globals that exist before the code starts, and what each may be: the caller's variables and
+ * tools, a prelude, a session's earlier steps. */
+typedef struct GateMemory GateMemory;
+/* A copy of `from`, or empty if that is NULL. */
+GateMemory *gate_memory_new(const GateMemory *from, Error *err);
+/* Binds `name` to a harmless value of the caller's. */
+bool gate_memory_bind(GateMemory *memory, const char *name, Error *err);
+void gate_memory_free(GateMemory *memory);
+
+typedef struct {
+    Arena arena; /* owns all below */
+    Action verdict;
+    Findings findings; /* in source order */
+    StringList imports;
+    Syntax syntax; /* syntax.source.code is the text to run */
+} GateReport;
+
+/* `memory` may be NULL. False only if airlock itself failed. Free the report in either case. */
+bool gate_check(const Gate *gate, const GateMemory *memory, SourceInput input, GateReport *report,
+                Error *err);
+/* Adds what the checked code binds to `memory`. It may have stopped anywhere, so a name keeps its
+ * old meanings too. The report's syntax must be SYNTAX_OK; its verdict does not matter. */
+bool gate_learn(const Gate *gate, GateMemory *memory, const GateReport *report, Error *err);
+void gate_report_free(GateReport *report);
+
+/* For checking a policy: whether a rule id or family, or a name in `syntax.deny`, exists. */
+bool gate_knows_rule(const char *name);
+StringList gate_construct_names(void);

@@ -1,0 +1,105 @@
+/* Judges files, and delivers what is safe. Open a Scanner, add files, finish. Scanners share
+ * nothing, so each thread may have its own. One with nothing added starts no process. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "base/codec.h"
+#include "base/finding.h"
+
+typedef enum { HTML_STRIP, HTML_ISOLATE } HtmlMode;
+
+/* A policy's `artifacts` and `rules`. */
+typedef struct {
+    StringList extensions_allowed, extensions_denied;    /* lower case, no dot; deny wins */
+    uint64_t max_file_bytes, max_total_bytes, max_count; /* 0 for no limit */
+    HtmlMode html;
+    RuleSettings rules;
+} ScanOptions;
+
+typedef enum {
+    DELIVER_NOTHING,
+    DELIVER_TO_MEMORY,     /* in each Artifact's `contents` */
+    DELIVER_TO_FOLDER,     /* made when first needed; files are replaced atomically */
+    DELIVER_TO_NEW_FOLDER, /* which must be new or empty */
+    DELIVER_TO_DESCRIPTOR, /* one file, as a filter */
+} DeliveryKind;
+
+typedef struct {
+    DeliveryKind kind;
+    const char *folder;
+    int fd;
+    /* May be NULL. Called now and then, by one thread at a time. */
+    void (*progress)(void *context, size_t files_done, size_t files_in_all, uint64_t bytes_done);
+    void *progress_context;
+} Delivery;
+
+typedef enum { VERDICT_CLEAN, VERDICT_FLAGGED, VERDICT_SANITIZED, VERDICT_BLOCKED } ArtifactVerdict;
+
+typedef struct {
+    const char *rule;
+    const char *action; /* "flag", "sanitize" or "block" */
+    const char *where;  /* or NULL for the whole file */
+    const char *message;
+    const char *hint;
+} ArtifactFinding;
+
+typedef struct {
+    const char *path;
+    uint64_t size;
+    char sha256[SHA256_HEX_SIZE]; /* empty when blocked */
+    const char *media_type;
+    ArtifactVerdict verdict;
+    struct {
+        ArtifactFinding *items;
+        size_t count;
+    } findings;
+    uint64_t findings_omitted; /* those past the cap for one file */
+    Span contents;             /* with DELIVER_TO_MEMORY, unless blocked; otherwise data is NULL */
+} Artifact;
+
+typedef struct {
+    Arena arena;     /* owns all below */
+    Artifact *items; /* in a stable order */
+    size_t count;
+} ScanReport;
+
+typedef struct Scanner Scanner;
+
+/* Borrows both arguments. */
+Scanner *scanner_open(const ScanOptions *options, const Delivery *delivery, Error *err);
+void scanner_free(Scanner *scanner);
+
+/* Whether to enter a folder, or to scan anything else. `path` is relative to the tree's root. */
+typedef bool ScanFilter(void *context, const char *path, const struct stat *status);
+
+/* A file or folder that the user named. */
+bool scanner_add_path(Scanner *scanner, const char *path, Error *err);
+/* All beneath a hostile folder that `filter` accepts. Borrows `folder` until the scanner is freed.
+ */
+bool scanner_add_tree(Scanner *scanner, int folder, ScanFilter *filter, void *context, Error *err);
+/* One file beneath a hostile folder. ERROR_INPUT if it is not there. */
+bool scanner_add_entry(Scanner *scanner, int folder, const char *path, Error *err);
+/* Borrows `contents` until the scanner is freed. */
+bool scanner_add_bytes(Scanner *scanner, const char *name, Span contents, Error *err);
+/* Reads `fd` to its end. */
+bool scanner_add_stream(Scanner *scanner, const char *name, int fd, Error *err);
+
+/* Scans and delivers. An unsafe file is a verdict, not a failure. Free the report in either case.
+ */
+bool scanner_finish(Scanner *scanner, ScanReport *report, Error *err);
+void scan_report_free(ScanReport *report);
+
+static inline const char *artifact_verdict_name(ArtifactVerdict verdict)
+{
+    static const char *const names[] = {"clean", "flagged", "sanitized", "blocked"};
+    return names[verdict];
+}
+
+typedef struct {
+    const char *id, *action, *summary, *hint;
+} ScanRule;
+
+/* All of the scanner's rules, for `airlock rules` and for checking a policy. */
+const ScanRule *scanner_rules(size_t *count);

@@ -1,0 +1,21 @@
+/* The options that several commands share, and what they mean. */
+#pragma once
+
+#include "cli/command.h"
+#include "pipeline/run.h"
+
+/* -c */
+extern const Option CODE_OPTIONS[];
+/* --allow-import, --prelude, --fail-on, --markdown */
+extern const Option GATE_OPTIONS[];
+/* --input, --var, --result, --out, --python, the limits and the rest of what `run` takes */
+extern const Option RUN_OPTIONS[];
+
+/* Loads --policy, and applies whichever of the options above override it. */
+bool settings_policy(Args *args, Policy *policy, Error *err);
+/* Reads --fail-on. */
+bool settings_fail_on_flag(const Args *args, bool *fail_on_flag, Error *err);
+/* Reads --prelude; empty if there is none. The bytes are in the arguments' arena. */
+bool settings_prelude(Args *args, SourceInput *prelude, Error *err);
+/* All of GATE_OPTIONS and RUN_OPTIONS but --out and --markdown. */
+bool settings_pipeline(Args *args, const Policy *policy, PipelineOptions *options, Error *err);

@@ -1,0 +1,160 @@
+/* Runs Python in a sandbox. Calls block; a server gives each run a thread. An Executor may be
+ * shared between threads, and a Sandbox is used by one thread at a time. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "base/buffer.h"
+
+typedef struct {
+    uint64_t timeout_ms;
+    uint64_t memory_bytes;
+    uint64_t cpus;
+    uint64_t processes;
+    uint64_t disk_bytes;
+    uint64_t max_output_bytes; /* for stdout, stderr and the value, each */
+} Limits;
+
+typedef enum { ISOLATION_FULL, ISOLATION_LANDLOCK } IsolationLevel;
+
+typedef struct {
+    const char *python; /* NULL: AIRLOCK_PYTHON, the active environment, then PATH */
+    IsolationLevel isolation;
+    Limits limits;
+    StringList inputs;        /* host files and folders */
+    StringList mounts;        /* host paths, read-only at the same place */
+    StringList environment;   /* NAME=VALUE */
+    StringList allowed_hosts; /* HOST[:PORT] or *.DOMAIN[:PORT] */
+    bool warm;                /* fork sandboxes from a template, and tear down in the background */
+    StringList preload;       /* modules that the template imports */
+    unsigned pool_size;       /* sandboxes kept waiting */
+} ExecutorOptions;
+
+typedef struct Executor Executor;
+typedef struct Sandbox Sandbox;
+
+/* Borrows `options`. A bad interpreter, input or mount fails here, with ERROR_INPUT. */
+Executor *executor_open(const ExecutorOptions *options, Error *err);
+/* Every sandbox must have been released. Leaves no process, cgroup or file behind. */
+void executor_close(Executor *executor);
+
+typedef struct {
+    const char *python_version; /* "3.12.1" */
+    StringList packages;        /* the third-party packages that can be imported */
+    unsigned waiting;           /* sandboxes ready now */
+    uint64_t template_restarts;
+} ExecutorInfo;
+
+/* The strings belong to the executor. */
+ExecutorInfo executor_info(Executor *executor);
+
+/* A sandbox that nobody has used. `limits` are at most the executor's own. */
+Sandbox *executor_take(Executor *executor, const Limits *limits, Error *err);
+/* Ends the sandbox and all in it. NULL is allowed. */
+void executor_release(Executor *executor, Sandbox *sandbox);
+
+/* Gives the code an input from memory, at input/PATH and ./PATH, also between a session's runs.
+ * A path that is absolute or has ".." in it fails with ERROR_USAGE. */
+bool sandbox_add_file(Sandbox *sandbox, const char *path, Span contents, Error *err);
+
+typedef struct {
+    const char *name;
+    Span json; /* valid, in Python's dialect */
+} Variable;
+
+typedef struct {
+    Variable *items;
+    size_t count;
+} Variables;
+
+typedef struct {
+    const char *name;
+    bool final; /* calling it ends the run, with its argument as the value; the host is not asked */
+} Tool;
+
+typedef struct {
+    Tool *items;
+    size_t count;
+} Tools;
+
+typedef enum { STREAM_STDOUT, STREAM_STDERR } OutputStream;
+
+/* Called on the thread that called sandbox_run. Any may be NULL. */
+typedef struct {
+    void *context;
+    /* Raw output as it comes, until `max_output` would cut it; the kept tail follows at the end. */
+    void (*output)(void *context, OutputStream stream, Span bytes);
+    /* Asks the host, with the clock stopped. `args` is a valid JSON array and `kwargs` an object.
+     * Appends the result's JSON and returns true, or the text of a ToolError and returns false.
+     * It must bound its wait, and return early on a cancel. */
+    bool (*call_tool)(void *context, const char *name, Span args, Span kwargs, Buffer *reply);
+} JobHooks;
+
+typedef struct {
+    Span code;    /* UTF-8, exactly as the gate read it */
+    Span prelude; /* run first, in the same globals; may be empty */
+    Variables variables;
+    Tools tools;
+    const char *result_name; /* or NULL for the last expression */
+    uint64_t timeout_ms;
+    uint64_t max_output_bytes;
+    bool keep_alive; /* a session's step: the interpreter waits for another job afterwards */
+    int cancel_fd;   /* the run is cancelled once this is readable; -1 for none. Never read. */
+    JobHooks hooks;
+} Job;
+
+typedef enum { OUTCOME_OK, OUTCOME_ERROR, OUTCOME_CANCELLED, OUTCOME_LIMIT } OutcomeStatus;
+typedef enum { LIMIT_NONE, LIMIT_TIMEOUT, LIMIT_MEMORY, LIMIT_PROCESSES, LIMIT_DISK } LimitKind;
+
+/* NULL for LIMIT_NONE. */
+static inline const char *limit_name(LimitKind limit)
+{
+    static const char *const names[] = {NULL, "timeout", "memory", "processes", "disk"};
+    return names[limit];
+}
+
+typedef struct {
+    bool present;
+    bool truncated;
+    Span text;
+    Span json; /* validated as strict JSON; empty when there is no JSON form */
+} OutcomeValue;
+
+/* Set for every status but OUTCOME_OK. */
+typedef struct {
+    const char *type; /* NULL when there is no error */
+    const char *message;
+    uint32_t line;         /* 0 if unknown */
+    const char *traceback; /* or NULL */
+    const char *hint;      /* or NULL */
+} OutcomeError;
+
+typedef struct {
+    Arena arena; /* owns all below */
+    OutcomeStatus status;
+    LimitKind limit;
+    int exit_code;  /* -1 if a signal ended it */
+    int signal;     /* 0 for none */
+    Span output[2]; /* by OutputStream; any bytes */
+    uint64_t dropped_bytes[2];
+    OutcomeValue value;
+    OutcomeError error;
+    bool final;
+    bool alive; /* the sandbox can take another job */
+    double wall_ms, cpu_ms;
+    uint64_t peak_memory_bytes;
+    StringList layers, approximate, refused_hosts;
+} Outcome;
+
+/* False only if the code could not be run as asked. Free the outcome in either case. Unless the job
+ * is `keep_alive`, none of the code's processes can still run when this returns. */
+bool sandbox_run(Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err);
+void outcome_free(Outcome *outcome);
+
+/* The workspace folder, borrowed until the sandbox is released. Its contents are hostile. */
+int sandbox_workspace(const Sandbox *sandbox);
+/* For a walk of the workspace after a run. For a folder: whether to enter it. For anything else:
+ * whether the code made or changed it since it was last asked about. */
+bool sandbox_claim_output(Sandbox *sandbox, const char *path, const struct stat *status);

@@ -1,0 +1,85 @@
+/* The whole job: gate, executor, artifacts. Every transport comes through here. */
+#pragma once
+
+#include "pipeline/policy.h"
+
+typedef struct {
+    const Policy *policy;
+    ExecutorOptions executor; /* its limits and hosts are taken from the policy */
+    SourceInput prelude;      /* may be empty */
+    Variables variables;      /* for every run; a request's own come after them */
+    const char *result_name;  /* these two where a request gives none */
+    const char *label;
+    bool fail_on_flag;
+    const char *log_path; /* or NULL */
+} PipelineOptions;
+
+/* Threads may share a Pipeline. It borrows all that `options` points to. */
+typedef struct Pipeline Pipeline;
+Pipeline *pipeline_open(const PipelineOptions *options, Error *err);
+void pipeline_close(Pipeline *pipeline);
+ExecutorInfo pipeline_info(Pipeline *pipeline);
+
+/* The gate alone, knowing the prelude and the variables. */
+bool pipeline_check(Pipeline *pipeline, SourceInput source, GateReport *report, Error *err);
+
+typedef struct {
+    const char *path;
+    Span contents;
+} InputFile;
+
+typedef struct {
+    InputFile *items;
+    size_t count;
+} InputFiles;
+
+typedef struct {
+    SourceInput source;
+    Variables variables;
+    InputFiles files;
+    Tools tools;
+    const char *result_name;
+    const char *label;
+    const Limits *limits; /* NULL for the policy's, or the session's */
+    Delivery delivery;
+    int cancel_fd; /* -1 for none */
+    JobHooks hooks;
+    /* May be NULL. Called with hooks.context once the gate has spoken, before any code runs. */
+    void (*gated)(void *context, const GateReport *report);
+} RunRequest;
+
+typedef enum { RUN_OK, RUN_ERROR, RUN_REJECTED, RUN_CANCELLED, RUN_LIMIT } RunStatus;
+
+typedef struct {
+    RunStatus status;
+    char run_id[RANDOM_ID_SIZE];
+    char code_sha256[SHA256_HEX_SIZE];
+    const char *label; /* borrowed from the request */
+    IsolationLevel isolation;
+    GateReport gate;
+    Outcome outcome; /* empty when rejected */
+    ScanReport artifacts;
+    bool in_session, session_alive;
+} RunResult;
+
+/* Runs in a fresh sandbox. False means no verdict was reached. Free the result in either case. */
+bool pipeline_run(Pipeline *pipeline, const RunRequest *request, RunResult *result, Error *err);
+void run_result_free(RunResult *result);
+
+static inline const char *run_status_name(RunStatus status)
+{
+    static const char *const names[] = {"ok", "error", "rejected", "cancelled", "limit"};
+    return names[status];
+}
+
+/* One sandbox and the gate's memory, kept between runs. One thread at a time may use it. */
+typedef struct Session Session;
+/* `limits` may be NULL. Copies what it needs of its arguments. */
+Session *session_open(Pipeline *pipeline, Variables variables, InputFiles files,
+                      const Limits *limits, Error *err);
+/* As pipeline_run. Of the request's limits, the timeout and max_output count. */
+bool session_run(Session *session, const RunRequest *request, RunResult *result, Error *err);
+/* Scans one file of the workspace and delivers it to memory. */
+bool session_read(Session *session, const char *path, ScanReport *report, Error *err);
+bool session_alive(const Session *session);
+void session_close(Session *session);
