@@ -1,0 +1,1 @@
+$(OBJ)/base/secrets.o: rules/secrets.txt
