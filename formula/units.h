@@ -4,7 +4,8 @@
 #include "base/error.h"
 #include "base/span.h"
 
-/* Every function here that fails sets ERROR_INPUT, with a message and a hint fit for a UnitError. */
+/* Every function here that fails sets ERROR_INPUT, with a message and a hint fit for a UnitError.
+ */
 
 /* A number with the unit that it was given in. */
 typedef struct {

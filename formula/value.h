@@ -104,7 +104,8 @@ static inline Span value_span(Value string)
 const char *value_type_name(Value value);
 
 /* Reads valid JSON as Python's json module does, into `arena`. An object is always a dict.
- * ERROR_INPUT for NaN, an infinity, an integer past 64 bits, or nesting past FORMULA_MAX_NESTING. */
+ * ERROR_INPUT for NaN, an infinity, an integer past 64 bits, or nesting past FORMULA_MAX_NESTING.
+ */
 bool value_from_json(Arena *arena, Span json, Value *out, Error *err);
 
 /* These take an input or the value of a run that succeeded. */

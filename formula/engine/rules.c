@@ -1,0 +1,38 @@
+#include "formula/engine/rules.h"
+
+#define USE_RUN "Use `airlock run` for full Python."
+
+static const FormulaRule RULES[] = {
+    [FORMULA_RULE_SYNTAX] = {"formula.syntax", "The formula cannot be read as Python",
+                             "Write a Python expression, such as `weight / height ** 2`."},
+    [FORMULA_RULE_CONSTRUCT] =
+        {"formula.construct", "A statement, operator or literal that formulas do not have",
+         "Formulas have assignments, if, def, for, lists and dicts. " USE_RUN},
+    [FORMULA_RULE_IMPORT] = {"formula.import", "A module that formulas do not have",
+                             "Formulas can import math and datetime. " USE_RUN},
+    [FORMULA_RULE_BUILTIN] = {"formula.builtin", "A built-in that formulas do not have",
+                              "Formulas have no I/O and no introspection. " USE_RUN},
+    [FORMULA_RULE_ATTRIBUTE] = {"formula.attribute", "An attribute that formulas do not have",
+                                "Formulas have the common methods of str, list, dict and "
+                                "dates. " USE_RUN},
+    [FORMULA_RULE_CARET] = {"formula.caret", "`^`, which in Python is not a power",
+                            "Write ** for a power, as in `height ** 2`. For exclusive or, use != "
+                            "or `airlock run`."},
+    [FORMULA_RULE_DECIMAL_COMMA] = {"formula.decimal_comma",
+                                    "A comma inside a number, which Python reads as two numbers",
+                                    "Write a decimal point (1.5) and no thousands separator "
+                                    "(1500). For two values, put a space after the comma."},
+    [FORMULA_RULE_SIZE] = {"formula.size", "The formula is too large or too deeply nested",
+                           "Split it into shorter statements. " USE_RUN},
+};
+
+const FormulaRule *formula_rule(FormulaRuleId id)
+{
+    return &RULES[id];
+}
+
+const FormulaRule *formula_rules(size_t *count)
+{
+    *count = COUNT_OF(RULES);
+    return RULES;
+}
