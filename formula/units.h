@@ -1,11 +1,9 @@
-/* Units of measure and analytes, from rules/units.txt and rules/analytes.txt. Thread-safe. */
+/* Units of measure and analytes, from rules/units.txt and rules/analytes.txt. Thread-safe.
+ * What fails here sets ERROR_INPUT, with a message and a hint for whoever gave the value. */
 #pragma once
 
 #include "base/error.h"
 #include "base/span.h"
-
-/* Every function here that fails sets ERROR_INPUT, with a message and a hint fit for a UnitError.
- */
 
 /* A number with the unit that it was given in. */
 typedef struct {
@@ -13,12 +11,35 @@ typedef struct {
     Span unit; /* borrowed from the text; empty for a bare number */
 } Measure;
 
-/* Whether `text` is a number followed by a known unit, as "97 umol/L" is. */
+/* Whether `text` is a number followed by a known unit, as "97 umol/L" and "5 ft 10 in" are. */
 bool measure_recognize(Span text, Measure *measure);
 /* Reads "97 umol/L" or "97". Refuses a missing value, a bound such as "<0.5", a range, a decimal
  * comma and an unknown unit, each with its own message. */
 bool measure_parse(Span text, Measure *measure, Error *err);
+/* Whether `text` is empty, or a word such as "NA" that stands for no value. */
+bool measure_is_missing(Span text);
+/* Whether `text` is a limit such as "<0.5" or "≥ 90 mL/min". */
+bool measure_is_bound(Span text);
 
-/* Converts `value` from one unit to another. `analyte` may be empty unless the conversion is
- * between mass, moles and equivalents. */
+bool unit_is_known(Span unit);
+/* As unit_is_known, with an error that says so. */
+bool unit_check(Span unit, Error *err);
+bool analyte_check(Span analyte, Error *err);
+/* The unit that laboratories outside the US report `analyte` in; empty if there is none. */
+Span analyte_si_unit(Span analyte);
+
+/* x becomes (x * multiplier + offset) / divisor. All three are whole numbers. */
+typedef struct {
+    double multiplier, offset, divisor;
+} Conversion;
+
+/* `analyte` may be empty unless the conversion is between mass, moles and equivalents. */
+bool conversion_find(Span from, Span to, Span analyte, Conversion *conversion, Error *err);
+/* Takes `value` for the decimal that it was written as and rounds once, at the end, so that
+ * 100.4 degF is 38 degC exactly and falls on the right side of a threshold. */
+double conversion_apply(const Conversion *conversion, double value);
+/* Both of those, for one value. */
 bool units_convert(double value, Span from, Span to, Span analyte, double *result, Error *err);
+
+/* The two arguments of a "%.*s" that shows no more than the start of a long text. */
+#define SPAN_BRIEF(span) ((span).length > 80 ? 80 : (int)(span).length), (span).data
