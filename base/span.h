@@ -17,6 +17,7 @@ typedef struct {
 
 #define SPAN(literal) ((Span){"" literal, sizeof(literal) - 1})
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define STRING_LIST(array) ((StringList){(array), COUNT_OF(array)})
 /* The two arguments of a "%.*s". */
 #define SPAN_FORMAT(span) (int)(span).length, (span).data
 

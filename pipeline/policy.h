@@ -3,12 +3,14 @@
 
 #include "analyzer/gate.h"
 #include "artifacts/scanner.h"
-#include "executor/executor.h"
+#include "pipeline/limits.h"
+
+enum { POLICY_VERSION = 1, POLICY_MAX_BYTES = 1 << 20, POLICY_MAX_CUSTOM_RULES = 1000 };
 
 /* Its lists grow with ARENA_PUSH in `arena`, which is how flags add to them. */
 typedef struct {
     Arena arena;
-    const char *base; /* the built-in policy at the root of `extends` */
+    const char *base; /* the built-in policy that it is, or extends */
     GateOptions gate; /* holds `network.allow` too */
     Limits limits;
     ScanOptions artifacts;  /* for a run's files */
@@ -19,13 +21,14 @@ typedef struct {
 
 /* `name` is a built-in policy or a path; NULL is "default". Free the policy in either case. */
 bool policy_load(const char *name, Policy *policy, Error *err);
+/* The same for a file's contents; `name` is for messages. */
+bool policy_parse(const char *name, Span text, Policy *policy, Error *err);
 void policy_free(Policy *policy);
 
-/* Sets one of `limits` by its public name ("timeout", "max_output") from text such as "30s". */
-bool limits_set(Limits *limits, const char *name, const char *text, Error *err);
-/* Applies a request's `limits` object. Raising one is ERROR_USAGE. */
-bool limits_lower(Limits *limits, Span json_object, Error *err);
+/* Add to `imports.allow` and `network.allow`. They borrow the text, and fail with ERROR_USAGE. */
+bool policy_allow_import(Policy *policy, const char *module, Error *err);
+bool policy_allow_host(Policy *policy, const char *host, Error *err);
 
-/* The effective policy, in a form that loads again. */
+/* The effective policy, in a form that loads again. The JSON has no line break after it. */
 void policy_write_yaml(const Policy *policy, Buffer *out);
 void policy_write_json(const Policy *policy, Buffer *out);
