@@ -32,11 +32,8 @@ static void print_for_people(const Error *err)
     AUTO_BUFFER out = {0};
     terminal_styled(&out, terminal_has_colour(STDERR_FILENO), STYLE_RED, "airlock: ");
     terminal_line(&out, span_of(err->message));
-    if (err->hint[0]) {
-        buffer_append_text(&out, "\n  hint: ");
-        terminal_text(&out, span_of(err->hint));
-    }
     buffer_append_byte(&out, '\n');
+    terminal_hint(&out, 2, err->hint);
     Span text = out.failed ? SPAN("airlock ran out of memory\n") : buffer_span(&out);
     fd_write_all(STDERR_FILENO, text.data, text.length);
 }

@@ -4,3 +4,5 @@ DEFINES_FOR_MAIN := -DCOMMANDS='$(foreach name,$(COMMANDS),X($(name)))'
 TIDY_FLAGS += $(DEFINES_FOR_MAIN)
 $(OBJ)/cli/main.o: DEFINES += $(DEFINES_FOR_MAIN)
 $(OBJ)/cli/main.o: $(wildcard cli/command_*.c)
+
+include $(filter-out %/module.mk,$(wildcard cli/*.mk))

@@ -15,6 +15,8 @@ void terminal_line(Buffer *out, Span text);
 /* As terminal_line, in a style if `colour`. */
 void terminal_styled(Buffer *out, bool colour, Style style, const char *text);
 
+/* A line of its own, unless `hint` is NULL or empty. */
+void terminal_hint(Buffer *out, int indent, const char *hint);
 /* file:line:col, the message, the source line, a caret and the hint. */
 void terminal_findings(Buffer *out, bool colour, const char *name, const Source *source,
                        Findings findings);
