@@ -15,7 +15,11 @@ extern const Option RUN_OPTIONS[];
 bool settings_policy(Args *args, Policy *policy, Error *err);
 /* Reads --fail-on. */
 bool settings_fail_on_flag(const Args *args, bool *fail_on_flag, Error *err);
-/* Reads --prelude; empty if there is none. The bytes are in the arguments' arena. */
+/* Reads --isolation. */
+bool settings_isolation(const Args *args, IsolationLevel *level, Error *err);
+/* As file_read, into the arguments' arena. */
+bool settings_read_file(Args *args, const char *path, size_t limit, Span *contents, Error *err);
+/* Reads --prelude; empty if there is none. */
 bool settings_prelude(Args *args, SourceInput *prelude, Error *err);
 /* All of GATE_OPTIONS and RUN_OPTIONS but --out and --markdown. */
 bool settings_pipeline(Args *args, const Policy *policy, PipelineOptions *options, Error *err);

@@ -1,0 +1,10 @@
+/* Turns Ctrl-C, SIGTERM and SIGHUP into a descriptor, so that a run can end in good order. */
+#pragma once
+
+#include "base/error.h"
+
+/* Returns a descriptor that becomes readable at the first such signal, or -1. A second one of the
+ * same kind ends the program at once. */
+int interrupt_watch(Error *err);
+/* The signal that came, or 0. */
+int interrupt_signal(void);
