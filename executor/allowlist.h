@@ -33,3 +33,5 @@ bool allowlist_has_address(StringList allowed, const struct in6_addr *address, u
 /* False for loopback, private, link-local, shared, multicast and reserved addresses, also where
  * they are wrapped in an IPv6 address. */
 bool address_is_public(const struct in6_addr *address);
+struct in6_addr address_from_ipv4(struct in_addr ipv4);
+struct in_addr address_to_ipv4(const struct in6_addr *mapped);

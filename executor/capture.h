@@ -12,7 +12,7 @@ typedef struct {
 
 /* Runs `argv`, whose first word is a path, with an empty stdin, until it ends, has written over
  * `limit` bytes to a stream, or runs out of time. Then kills its process group. The exit status is
- * not reported, since a host program that ignores SIGCHLD loses it: judge by the output. False, with
- * errno, if it could not be started or read. */
+ * not reported, since a host program that ignores SIGCHLD loses it: judge by the output. False,
+ * with errno, if it could not be started or read. */
 bool capture_run(const char *const *argv, unsigned timeout_ms, size_t limit, Capture *capture);
 void capture_free(Capture *capture);

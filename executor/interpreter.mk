@@ -1,0 +1,1 @@
+$(OBJ)/executor/interpreter.o: executor/interpreter_probe.py
