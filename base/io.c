@@ -83,3 +83,12 @@ bool file_read(const char *path, size_t limit, Buffer *out, Error *err)
         return error_no_memory(err);
     return error_set_errno(err, ERROR_INPUT, "cannot read %s", is_stdin ? "standard input" : path);
 }
+
+bool file_load(Arena *arena, const char *path, size_t limit, Span *contents, Error *err)
+{
+    AUTO_BUFFER bytes = {0};
+    if (!file_read(path, limit, &bytes, err))
+        return false;
+    *contents = (Span){arena_copy(arena, buffer_span(&bytes)), bytes.length};
+    return contents->data || error_no_memory(err);
+}

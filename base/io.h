@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 #define AUTO_FD __attribute__((cleanup(fd_close))) int
@@ -20,3 +21,5 @@ bool fd_write_all(int fd, const void *bytes, size_t length);
 bool fd_read_all(int fd, size_t limit, Buffer *out);
 /* As fd_read_all, for a path that the user gave; "-" is standard input. Fails with ERROR_INPUT. */
 bool file_read(const char *path, size_t limit, Buffer *out, Error *err);
+/* As file_read, into an arena. */
+bool file_load(Arena *arena, const char *path, size_t limit, Span *contents, Error *err);

@@ -1,10 +1,8 @@
 #include "cli/settings.h"
 
 #include "base/io.h"
-#include "base/json_read.h"
-#include "base/quantity.h"
-
-enum { VARIABLE_MAX_BYTES = 1 << 30 };
+#include "cli/args.h"
+#include "pipeline/options.h"
 
 const Option CODE_OPTIONS[] = {{"c", "CODE", "Take the source from this argument"}, {0}};
 
@@ -37,144 +35,62 @@ const Option RUN_OPTIONS[] = {
     {0},
 };
 
-static bool override_limits(const Args *args, Limits *limits, Error *err)
-{
-    static const char *const flags[] = {"timeout",   "memory", "cpus",
-                                        "processes", "disk",   "max-output"};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const char *text = args_value(args, flags[i]);
-        const char *name = strcmp(flags[i], "max-output") == 0 ? "max_output" : flags[i];
-        if (text && !limits_set(limits, name, text, err))
-            return error_wrap(err, "--%s", flags[i]);
-    }
-    return true;
-}
-
-static bool allow_each(Args *args, const char *option, Policy *policy,
-                       bool (*allow)(Policy *, const char *, Error *), Error *err)
-{
-    StringList values = {0};
-    if (!args_values(args, option, &values, err))
-        return false;
-    for (size_t i = 0; i < values.count; i++) {
-        if (!allow(policy, values.items[i], err))
-            return error_wrap(err, "--%s", option);
-    }
-    return true;
-}
-
 bool settings_policy(Args *args, Policy *policy, Error *err)
 {
-    return policy_load(args_value(args, "policy"), policy, err)
-        && override_limits(args, &policy->limits, err)
-        && allow_each(args, "allow-import", policy, policy_allow_import, err)
-        && allow_each(args, "allow-host", policy, policy_allow_host, err);
-}
-
-/* An option with two values, of which `usual` is the default. */
-static bool read_switch(const Args *args, const char *option, const char *usual, const char *other,
-                        bool *is_other, Error *err)
-{
-    const char *value = args_value(args, option) ?: usual;
-    *is_other = strcmp(value, other) == 0;
-    return *is_other || strcmp(value, usual) == 0
-        || error_set(err, ERROR_USAGE, "--%s takes %s or %s, not \"%s\"", option, usual, other,
-                     value);
-}
-
-bool settings_fail_on_flag(const Args *args, bool *fail_on_flag, Error *err)
-{
-    return read_switch(args, "fail-on", "reject", "flag", fail_on_flag, err);
-}
-
-bool settings_isolation(const Args *args, IsolationLevel *level, Error *err)
-{
-    bool landlock = false;
-    bool known = read_switch(args, "isolation", "full", "landlock", &landlock, err);
-    *level = landlock ? ISOLATION_LANDLOCK : ISOLATION_FULL;
-    return known;
-}
-
-bool settings_read_file(Args *args, const char *path, size_t limit, Span *contents, Error *err)
-{
-    AUTO_BUFFER bytes = {0};
-    if (!file_read(path, limit, &bytes, err))
+    if (!policy_load(args_value(args, "policy"), policy, err))
         return false;
-    *contents = (Span){arena_copy(args_arena(args), buffer_span(&bytes)), bytes.length};
-    return contents->data || error_no_memory(err);
-}
-
-bool settings_prelude(Args *args, SourceInput *prelude, Error *err)
-{
-    const char *path = args_value(args, "prelude");
-    *prelude = (SourceInput){0};
-    return !path || settings_read_file(args, path, SOURCE_MAX_BYTES, &prelude->bytes, err);
-}
-
-static bool read_variable_value(Args *args, const char *text, Span *json, Error *err)
-{
-    if (text[0] != '@') {
-        return json_parse(span_of(text), JSON_PYTHON, json, err)
-            || error_hint(err, "The value is JSON, so text needs quotes: --var 'name=\"Ada\"'.");
-    }
-    Span contents;
-    if (!settings_read_file(args, text + 1, VARIABLE_MAX_BYTES, &contents, err))
-        return false;
-    if (contents.length > VARIABLE_MAX_BYTES) {
-        error_set(err, ERROR_INPUT, "%s is larger than %s", text + 1,
-                  size_text(VARIABLE_MAX_BYTES).text);
-        return error_hint(err, "Pass it with --input instead.");
-    }
-    if (span_starts_with(contents, "\xFF\xFE") || span_starts_with(contents, "\xFE\xFF"))
-        return error_set(err, ERROR_INPUT, "%s is UTF-16; save it as UTF-8", text + 1);
-    return json_parse(contents, JSON_PYTHON, json, err) || error_wrap(err, "%s", text + 1);
-}
-
-static bool read_variables(Args *args, Variables *variables, Error *err)
-{
-    StringList given = {0};
-    if (!args_values(args, "var", &given, err))
-        return false;
-    for (size_t i = 0; i < given.count; i++) {
-        const char *equals = strchr(given.items[i], '=');
-        if (!equals)
-            return error_set(err, ERROR_USAGE, "--var takes NAME=JSON or NAME=@FILE");
-        Span name = {given.items[i], (size_t)(equals - given.items[i])};
-        Variable variable = {.name = arena_copy(args_arena(args), name)};
-        if (!read_variable_value(args, equals + 1, &variable.json, err))
-            return error_wrap(err, "--var %.*s", SPAN_FORMAT(name));
-        if (!variable.name || !ARENA_PUSH(args_arena(args), variables, variable))
-            return error_no_memory(err);
-    }
-    return true;
-}
-
-static bool read_environment(Args *args, StringList *environment, Error *err)
-{
-    if (!args_values(args, "env", environment, err))
-        return false;
-    for (size_t i = 0; i < environment->count; i++) {
-        const char *entry = environment->items[i];
-        if (entry[0] == '=' || !strchr(entry, '='))
-            return error_set(err, ERROR_USAGE, "--env takes NAME=VALUE, not \"%s\"", entry);
+    for (size_t i = 0; i < args->given.count; i++) {
+        const GivenOption *given = &args->given.items[i];
+        if (!policy_set_option(policy, given->option->name, given->value, err))
+            return false;
     }
     return true;
 }
 
 bool settings_pipeline(Args *args, const Policy *policy, PipelineOptions *options, Error *err)
 {
-    *options = (PipelineOptions){
-        .policy = policy,
-        .executor = {.python = args_value(args, "python")},
-        .result_name = args_value(args, "result"),
-        .label = args_value(args, "label"),
-        .log_path = args_value(args, "log"),
-    };
-    return settings_fail_on_flag(args, &options->fail_on_flag, err)
-        && settings_isolation(args, &options->executor.isolation, err)
-        && settings_prelude(args, &options->prelude, err)
-        && read_variables(args, &options->variables, err)
-        && read_environment(args, &options->executor.environment, err)
-        && args_values(args, "input", &options->executor.inputs, err)
-        && args_values(args, "mount", &options->executor.mounts, err);
+    *options = (PipelineOptions){.policy = policy};
+    for (size_t i = 0; i < args->given.count; i++) {
+        const GivenOption *given = &args->given.items[i];
+        if (!pipeline_set_option(options, &args->arena, given->option->name, given->value, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_one(const Args *args, const char *name, Arena *arena, PipelineOptions *options,
+                     Error *err)
+{
+    const char *value = args_value(args, name);
+    *options = (PipelineOptions){0};
+    return !value || pipeline_set_option(options, arena, name, value, err);
+}
+
+bool settings_fail_on_flag(const Args *args, bool *fail_on_flag, Error *err)
+{
+    PipelineOptions options;
+    bool valid = read_one(args, "fail-on", NULL, &options, err);
+    *fail_on_flag = options.fail_on_flag;
+    return valid;
+}
+
+bool settings_isolation(const Args *args, IsolationLevel *level, Error *err)
+{
+    PipelineOptions options;
+    bool valid = read_one(args, "isolation", NULL, &options, err);
+    *level = options.executor.isolation;
+    return valid;
+}
+
+bool settings_prelude(Args *args, SourceInput *prelude, Error *err)
+{
+    PipelineOptions options;
+    bool valid = read_one(args, "prelude", &args->arena, &options, err);
+    *prelude = options.prelude;
+    return valid;
+}
+
+bool settings_read_file(Args *args, const char *path, size_t limit, Span *contents, Error *err)
+{
+    return file_load(&args->arena, path, limit, contents, err);
 }

@@ -48,7 +48,7 @@ static bool open_log(Pipeline *pipeline, Error *err)
         || error_set_errno(err, ERROR_INPUT, "cannot open the log %s", path);
 }
 
-static bool open_executor(Pipeline *pipeline, Error *err)
+bool pipeline_open_executor(Pipeline *pipeline, Error *err)
 {
     PipelineOptions *options = &pipeline->options;
     options->executor.limits = options->policy->limits;
@@ -57,7 +57,7 @@ static bool open_executor(Pipeline *pipeline, Error *err)
     return pipeline->executor != NULL;
 }
 
-Pipeline *pipeline_open(const PipelineOptions *options, Error *err)
+Pipeline *pipeline_open_gate(const PipelineOptions *options, Error *err)
 {
     Pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline) {
@@ -65,8 +65,16 @@ Pipeline *pipeline_open(const PipelineOptions *options, Error *err)
         return NULL;
     }
     *pipeline = (Pipeline){.options = *options, .log_fd = -1};
-    if (open_gate(pipeline, err) && learn_globals(pipeline, err) && open_log(pipeline, err)
-        && open_executor(pipeline, err))
+    if (open_gate(pipeline, err) && learn_globals(pipeline, err) && open_log(pipeline, err))
+        return pipeline;
+    pipeline_close(pipeline);
+    return NULL;
+}
+
+Pipeline *pipeline_open(const PipelineOptions *options, Error *err)
+{
+    Pipeline *pipeline = pipeline_open_gate(options, err);
+    if (pipeline && pipeline_open_executor(pipeline, err))
         return pipeline;
     pipeline_close(pipeline);
     return NULL;

@@ -17,6 +17,9 @@ typedef struct {
 /* Threads may share a Pipeline. It borrows all that `options` points to. */
 typedef struct Pipeline Pipeline;
 Pipeline *pipeline_open(const PipelineOptions *options, Error *err);
+/* The same in two steps, for a caller that may only ever check and so needs no Python. */
+Pipeline *pipeline_open_gate(const PipelineOptions *options, Error *err);
+bool pipeline_open_executor(Pipeline *pipeline, Error *err);
 void pipeline_close(Pipeline *pipeline);
 ExecutorInfo pipeline_info(Pipeline *pipeline);
 
