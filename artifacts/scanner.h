@@ -16,6 +16,7 @@ typedef struct {
     uint64_t max_file_bytes, max_total_bytes, max_count; /* 0 for no limit */
     HtmlMode html;
     RuleSettings rules;
+    uint64_t parse_timeout_ms; /* for one file; 0 for 60 s and 1 s more for each MiB */
 } ScanOptions;
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef struct {
     DeliveryKind kind;
     const char *folder;
     int fd;
+    bool keep_contents; /* with a folder: fills each Artifact's `contents` too */
     /* May be NULL. Called now and then, by one thread at a time. */
     void (*progress)(void *context, size_t files_done, size_t files_in_all, uint64_t bytes_done);
     void *progress_context;
@@ -56,7 +58,7 @@ typedef struct {
         size_t count;
     } findings;
     uint64_t findings_omitted; /* those past the cap for one file */
-    Span contents;             /* with DELIVER_TO_MEMORY, unless blocked; otherwise data is NULL */
+    Span contents;             /* if delivered to memory or kept; otherwise data is NULL */
 } Artifact;
 
 typedef struct {

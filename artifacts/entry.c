@@ -1,0 +1,119 @@
+#include "artifacts/entry.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "artifacts/beneath.h"
+#include "artifacts/file_name.h"
+#include "base/io.h"
+
+typedef struct {
+    Arena *arena;
+    Entries *files;
+    Entries folders; /* found, and listed in turn, so that one is open at a time */
+    ScanFilter *filter;
+    void *context;
+} Walk;
+
+Entry entry_from_status(EntryKind kind, Root root, const char *path, const struct stat *status)
+{
+    return (Entry){.kind = kind,
+                   .path = path,
+                   .root = root,
+                   .size = S_ISREG(status->st_mode) ? (uint64_t)status->st_size : 0,
+                   .mode = status->st_mode,
+                   .device = status->st_dev,
+                   .inode = status->st_ino,
+                   .links = status->st_nlink};
+}
+
+int entry_open(const Entry *entry, int flags)
+{
+    const Root *root = &entry->root;
+    if (entry->kind == ENTRY_NAMED)
+        return open(root->path, flags | O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (!root->path)
+        return beneath_open(root->fd, entry->path, flags, BENEATH_UNLOCK);
+    AUTO_FD folder = open(root->path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return folder < 0 ? -1 : beneath_open(folder, entry->path, flags, BENEATH_AS_IT_IS);
+}
+
+static bool is_top(const Entry *folder)
+{
+    return strcmp(folder->path, ".") == 0;
+}
+
+static void add_child(Walk *walk, const Entry *folder, int fd, const char *name)
+{
+    struct stat status = {0};
+    int failure = fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? 0 : errno;
+    if (failure == ENOENT)
+        return;
+    const char *path = is_top(folder) ? arena_copy(walk->arena, span_of(name))
+                                      : arena_printf(walk->arena, "%s/%s", folder->path, name);
+    if (!path || (!failure && walk->filter && !walk->filter(walk->context, path, &status)))
+        return;
+    Entry child = entry_from_status(ENTRY_BENEATH, folder->root, path, &status);
+    child.open_errno = failure;
+    bool enter = S_ISDIR(status.st_mode) && !file_name_problem(span_of(path));
+    ARENA_PUSH(walk->arena, enter ? &walk->folders : walk->files, child);
+}
+
+/* Returns 0 or an errno. */
+static int list_folder(Walk *walk, const Entry *folder)
+{
+    AUTO_FD fd = entry_open(folder, O_DIRECTORY);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing)
+        return errno;
+    fd_take(&fd);
+    struct dirent *item;
+    while (errno = 0, (item = readdir(listing))) {
+        if (strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0)
+            add_child(walk, folder, dirfd(listing), item->d_name);
+    }
+    int failure = errno;
+    closedir(listing);
+    return failure;
+}
+
+int path_compare(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    int left = *a == '/' ? 1 : 2 * (unsigned char)*a;
+    int right = *b == '/' ? 1 : 2 * (unsigned char)*b;
+    return left - right;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return path_compare(((const Entry *)a)->path, ((const Entry *)b)->path);
+}
+
+bool entries_add_tree(Arena *arena, Entries *entries, Root root, ScanFilter *filter, void *context,
+                      Error *err)
+{
+    Walk walk = {.arena = arena, .files = entries, .filter = filter, .context = context};
+    size_t first = entries->count;
+    if (!root.path && faccessat(root.fd, ".", R_OK | X_OK, AT_EACCESS) != 0)
+        (void)fchmod(root.fd, S_IRWXU);
+    ARENA_PUSH(arena, &walk.folders, (Entry){.kind = ENTRY_BENEATH, .path = ".", .root = root});
+    for (size_t i = 0; i < walk.folders.count && !arena->failed; i++) {
+        Entry folder = walk.folders.items[i];
+        errno = folder.open_errno = list_folder(&walk, &folder);
+        if (folder.open_errno && is_top(&folder))
+            return error_set_errno(err, ERROR_INPUT, "cannot read %s",
+                                   root.path ? root.path : "the workspace");
+        if (folder.open_errno)
+            ARENA_PUSH(arena, entries, folder);
+    }
+    if (arena->failed)
+        return error_no_memory(err);
+    if (entries->count > first)
+        qsort(entries->items + first, entries->count - first, sizeof(Entry), compare_entries);
+    return true;
+}

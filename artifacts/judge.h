@@ -1,0 +1,19 @@
+/* Has the parser program judge one private copy. Nothing that it answers is taken on trust beyond
+ * the verdict on that file: every frame is bounded and checked. */
+#pragma once
+
+#include "artifacts/parser_process.h"
+
+/* One thread's means of judging. Start with the first three members set and the rest zero. */
+typedef struct {
+    const ScanOptions *options;
+    const RuleVerdicts *verdicts;
+    bool keep_output; /* false when only the size and hash of sanitised bytes are wanted */
+    ParserProcess parser;
+    Buffer frame;
+} Judge;
+
+/* Adds the findings to `artifact`, in `arena`, and sets its verdict. Unless it is blocked, sets
+ * its size and hash and leaves the bytes to deliver in `contents`. */
+bool judge_file(Judge *judge, Spool *contents, Arena *arena, Artifact *artifact, Error *err);
+void judge_free(Judge *judge);

@@ -1,0 +1,127 @@
+#include "artifacts/parser_process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/helper_path.h"
+#include "base/io.h"
+
+/* Returns 0 or an errno. The program gets none of the caller's environment. */
+static int spawn(char *path, int socket, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure)
+        return failure;
+    failure = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    if (!failure)
+        failure = posix_spawn(pid, path, &actions, NULL, (char *[]){path, NULL}, (char *[]){NULL});
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+bool parser_process_start(ParserProcess *parser, bool reads_pdf, Error *err)
+{
+    char path[PATH_MAX];
+    int ends[2];
+    if (!helper_path(reads_pdf ? PDF_PARSER_PROGRAM : PARSER_PROGRAM, path, err))
+        return false;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return error_set_errno(err, ERROR_INTERNAL, "cannot make a socket for the file parser");
+    AUTO_FD ours = ends[0];
+    AUTO_FD theirs = ends[1];
+    pid_t pid = 0;
+    errno = spawn(path, theirs, &pid);
+    if (errno)
+        return error_set_errno(err, ERROR_INTERNAL, "cannot start %s", path);
+    *parser = (ParserProcess){.pid = pid, .socket = fd_take(&ours), .reads_pdf = reads_pdf};
+    return true;
+}
+
+int parser_process_stop(ParserProcess *parser)
+{
+    if (!parser->pid)
+        return 0;
+    int status = 0;
+    /* Asking first keeps the kill away from a pid that a host program has already reaped. */
+    if (waitpid(parser->pid, &status, WNOHANG) == 0) {
+        kill(parser->pid, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(parser->pid, &status, 0));
+    }
+    fd_close(&parser->socket);
+    *parser = (ParserProcess){0};
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+/* After a call that moved nothing: whether to try it again. */
+static WireResult wait_for(const ParserProcess *parser, short events, double deadline)
+{
+    if (errno != EAGAIN && errno != EINTR)
+        return WIRE_BROKEN;
+    struct pollfd ready = {.fd = parser->socket, .events = events};
+    double left = deadline - clock_now_ms();
+    if (left <= 0)
+        return WIRE_LATE;
+    (void)poll(&ready, 1, left < INT_MAX - 1 ? (int)left + 1 : INT_MAX);
+    return WIRE_OK;
+}
+
+static ssize_t send_once(int socket, Span bytes, const int *descriptors, size_t count)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(MAX_REQUEST_DESCRIPTORS * sizeof(int))] = {0};
+    struct iovec part = {(void *)bytes.data, bytes.length};
+    struct msghdr message = {.msg_iov = &part, .msg_iovlen = 1};
+    if (count > 0) {
+        message.msg_control = control;
+        message.msg_controllen = CMSG_SPACE(count * sizeof(int));
+        struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+        header->cmsg_len = CMSG_LEN(count * sizeof(int));
+        header->cmsg_level = SOL_SOCKET;
+        header->cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(header), descriptors, count * sizeof(int));
+    }
+    return sendmsg(socket, &message, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+WireResult parser_process_send(ParserProcess *parser, Span bytes, const int *descriptors,
+                               size_t count, double deadline)
+{
+    WireResult result = WIRE_OK;
+    while (bytes.length > 0 && result == WIRE_OK) {
+        ssize_t sent = send_once(parser->socket, bytes, descriptors, count);
+        if (sent < 0) {
+            result = wait_for(parser, POLLOUT, deadline);
+        } else {
+            bytes = span_skip(bytes, (size_t)sent);
+            count = 0;
+        }
+    }
+    return result;
+}
+
+WireResult parser_process_receive(ParserProcess *parser, void *bytes, size_t length,
+                                  double deadline)
+{
+    WireResult result = clock_now_ms() < deadline ? WIRE_OK : WIRE_LATE;
+    for (size_t done = 0; done < length && result == WIRE_OK;) {
+        ssize_t count = recv(parser->socket, (char *)bytes + done, length - done, MSG_DONTWAIT);
+        if (count > 0)
+            done += (size_t)count;
+        else
+            result = count == 0 ? WIRE_BROKEN : wait_for(parser, POLLIN, deadline);
+    }
+    return result;
+}
+
+bool parser_process_has_spoken(const ParserProcess *parser)
+{
+    struct pollfd ready = {.fd = parser->socket, .events = POLLIN};
+    return poll(&ready, 1, 0) != 0;
+}

@@ -1,0 +1,39 @@
+/* What the scanner and its parser program say to each other, over a socket that is the program's
+ * standard input. Both come from one build, so structs travel as they are. */
+#pragma once
+
+#include "artifacts/rules.h"
+
+/* Loading qpdf takes longer than most scans, so only the second program links it. */
+#define PARSER_PROGRAM "airlock-parser"
+#define PDF_PARSER_PROGRAM "airlock-parser-pdf"
+
+/* Followed by `names_bytes`: the file's name, the allowed and the denied extensions, each ended by
+ * a NUL. Then the file's bytes, unless it came as a descriptor. */
+typedef struct {
+    uint64_t size;
+    uint64_t max_file_bytes;
+    uint32_t names_bytes, allowed_count, denied_count;
+    bool has_input, has_scratch; /* the descriptors that are attached, in this order */
+    HtmlMode html;
+    RuleVerdicts verdicts;
+} ParseRequest;
+
+/* A large file comes as a descriptor. So does an empty scratch file, when it may be needed. */
+enum { MAX_REQUEST_DESCRIPTORS = 2 };
+
+typedef enum {
+    FRAME_READY,      /* sent once, when the program has confined itself */
+    FRAME_UNCONFINED, /* sent instead, with the reason */
+    FRAME_OUTPUT,     /* the next bytes of the sanitised file */
+    FRAME_FINDING,    /* where, a NUL, the message */
+    FRAME_NEEDS_PDF,  /* ends the answer: ask the other program */
+    FRAME_DONE,       /* ends the answer, with a uint64_t count of the findings left out */
+} FrameKind;
+
+enum { MAX_FRAME_BYTES = 128 << 10 };
+
+typedef struct {
+    uint8_t kind, rule, verdict, unused;
+    uint32_t length; /* of what follows */
+} FrameHeader;
