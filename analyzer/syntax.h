@@ -5,12 +5,13 @@
 #include "base/arena.h"
 #include "base/finding.h"
 
-enum { SOURCE_MAX_BYTES = 4 << 20 };
+enum { SOURCE_MAX_BYTES = 4 << 20, SYNTAX_DEADLINE_MS = 10000 };
 
 typedef struct {
     Span bytes;
     bool is_text;  /* it came as a string, so it is UTF-8 whatever a coding comment declares */
     bool markdown; /* a model's reply, whose Python blocks are the code */
+    unsigned deadline_ms; /* of this thread's CPU time; 0 for SYNTAX_DEADLINE_MS */
 } SourceInput;
 
 typedef struct SourceMap SourceMap;

@@ -1,0 +1,36 @@
+/* The lines that only a notebook understands. */
+#include "analyzer/syntax/reader.h"
+
+/* These only set up the notebook's display or session, so the code means the same without them. */
+static const char IGNORED[] = "%matplotlib %config %load_ext %reload_ext %autoreload %aimport "
+                              "%precision %pprint %xmode %colors %autosave %tensorflow_version "
+                              "%%time %%capture";
+
+static bool is_listed(Span name, const char *list)
+{
+    for (Span rest = span_of(list), item; span_split(&rest, ' ', &item);)
+        if (span_equal(item, name))
+            return true;
+    return false;
+}
+
+static const char *hint_for(Span line, Span name)
+{
+    if (memmem(line.data, line.length, " install", strlen(" install")))
+        return "Remove this line. Packages cannot be installed here; import those that are "
+               "present.";
+    if (is_listed(name, "%time %timeit %%timeit %prun"))
+        return "Write the statement alone, and time it with time.perf_counter().";
+    return "Remove this line and do the work in Python; os.listdir() lists files.";
+}
+
+void blank_magic(Reader *reader, uint32_t start)
+{
+    char *text = reader->code + start;
+    Span line = {text, strcspn(text, "\n")}, name = {text, strcspn(text, " \t\n")};
+    if (!is_listed(name, IGNORED))
+        refuse_at(reader, SYNTAX_SHELL, start, start + (uint32_t)name.length, hint_for(line, name),
+                  "a line that starts with `%c` is a notebook's %s, not Python", text[0],
+                  text[0] == '!' ? "shell command" : "magic command");
+    memset(text, ' ', line.length);
+}
