@@ -73,6 +73,9 @@ Diagnosis diagnose_namespaces(const HostFacts *facts, int system_errno)
     if (system_errno == ENOSPC || system_errno == EUSERS)
         return (Diagnosis){"This user may have no more namespaces.",
                            "On the host, raise the sysctls user.max_*_namespaces."};
+    if (system_errno == ENOSYS && !facts->seccomp_filtered)
+        return (Diagnosis){"This kernel lacks the mount calls that airlock uses.",
+                           "Use Linux 5.12 or later."};
     if (facts->userns_clone_off)
         return (Diagnosis){"The sysctl kernel.unprivileged_userns_clone is 0.",
                            "On the host, run `sudo sysctl -w kernel.unprivileged_userns_clone=1`."};

@@ -26,6 +26,7 @@ static const struct {
     {{.apparmor_restricts = true}, EPERM, "Ubuntu 24.04", "apparmor_parser"},
     {{.seccomp_filtered = true}, EPERM, "seccomp", "RestrictNamespaces"},
     {{.apparmor_confined = true}, EACCES, "AppArmor", "pivot_root"},
+    {{0}, ENOSYS, "mount calls", "5.12"},
     {{0}, EPERM, "chroot", "log"},
 };
 
