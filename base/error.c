@@ -79,3 +79,8 @@ const char *error_type_name(ErrorKind kind)
         return "InternalError";
     }
 }
+
+bool error_is_callers(const Error *err)
+{
+    return err->kind == ERROR_USAGE || err->kind == ERROR_POLICY || err->kind == ERROR_INPUT;
+}

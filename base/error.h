@@ -34,3 +34,5 @@ bool error_wrap(Error *err, const char *format, ...) PRINTF_LIKE(2);
 
 /* The public `error.type`, such as "UsageError". */
 const char *error_type_name(ErrorKind kind);
+/* Whether the caller can put it right: exit code 2, as against 5. */
+bool error_is_callers(const Error *err);

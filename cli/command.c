@@ -42,9 +42,7 @@ ExitCode command_fail(const Args *args, const Error *err)
 {
     if (!args->json || !print_as_json(err))
         print_for_people(err);
-    bool callers_mistake =
-        err->kind == ERROR_USAGE || err->kind == ERROR_POLICY || err->kind == ERROR_INPUT;
-    return callers_mistake ? EXIT_BAD_USAGE : EXIT_HOST_FAILED;
+    return error_is_callers(err) ? EXIT_BAD_USAGE : EXIT_HOST_FAILED;
 }
 
 ExitCode command_finish(const Args *args, Buffer *out, ExitCode code)

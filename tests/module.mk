@@ -23,7 +23,7 @@ $(UNIT_TESTS) $(DRIVERS): $(BUILD)/%: $(OBJ)/%.o $(CORE) | $(BUILD)/tests/lib/ai
 $(BUILD)/tests/lib/airlock:
 	@mkdir -p $(@D) $(HELPERS) && ln -sfn ../../helpers $@
 
-.PHONY: test test-programs test-unit test-e2e test-sanitized conformance bench
+.PHONY: test test-programs test-unit test-e2e test-sanitized test-packaging conformance bench
 test-programs: all $(UNIT_TESTS) $(DRIVERS)
 
 test:
@@ -32,13 +32,19 @@ test:
 	@$(MAKE) test-e2e
 
 test-unit: test-programs
-	@set -e; for program in $(UNIT_TESTS); do $$program; done
+	@set -e; for program in $(UNIT_TESTS); do AIRLOCK_PYTHON=$(PYTHON) $$program; done
 
 test-e2e: test-programs
 	$(PYTEST) tests/e2e $(T)
 
 test-sanitized:
 	@$(MAKE) test BUILD=$(BUILD)/sanitized SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+# One at a time, since they call make on this tree. The tarball and the clone hold the last commit.
+test-packaging:
+	@tools/ensure-packages build demo test packaging
+	@$(MAKE) all
+	$(PYTEST) -n 0 --timeout 900 tests/packaging $(T)
 
 conformance:
 	@tools/ensure-packages build demo test conformance
