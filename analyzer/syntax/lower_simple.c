@@ -12,6 +12,22 @@ static void lower_assignment(Parts *parts, Node *node, Node *first)
     }
 }
 
+/* CPython's parser reads the `(a)` of `(a).b: int` as the whole target, and then fails. */
+static void check_annotated_target(Reader *reader, const Node *target)
+{
+    const Node *first = target;
+    while (!first->in_parentheses
+           && (first->kind == NODE_ATTRIBUTE || first->kind == NODE_SUBSCRIPT
+               || first->kind == NODE_CALL))
+        first = first->kind == NODE_ATTRIBUTE ? first->attribute.value
+              : first->kind == NODE_CALL      ? first->call.function
+                                              : first->binary.left;
+    if (first != target && first->in_parentheses
+        && (first->kind == NODE_NAME || first->kind == NODE_ATTRIBUTE
+            || first->kind == NODE_SUBSCRIPT))
+        REFUSE(reader, target, "Remove the parentheses.", "this target cannot be annotated");
+}
+
 static void lower_expression_statement(Parts *parts, Node *node)
 {
     Reader *reader = parts->reader;
@@ -26,6 +42,7 @@ static void lower_expression_statement(Parts *parts, Node *node)
     } else if (accept(parts, TOKEN_COLON)) {
         node->kind = NODE_ANN_ASSIGN;
         node->ann_assign.target = as_single_target(reader, first);
+        check_annotated_target(reader, first);
         node->ann_assign.annotation = lower_expression(parts);
         node->ann_assign.value = accept(parts, TOKEN_ASSIGN) ? lower_value(parts) : NULL;
     } else {

@@ -30,6 +30,29 @@ static Span echo_of(const Reader *reader, const Token *token)
                                         : SPAN("");
 }
 
+static char *copy_without_comments(char *out, const char *start, const char *end)
+{
+    for (bool in_comment = false; start < end; start++) {
+        in_comment = *start == '#' || (in_comment && *start != '\n');
+        if (!in_comment)
+            *out++ = *start;
+    }
+    return out;
+}
+
+static char *copy_echo(const Reader *reader, const Token *open, char *out)
+{
+    const Token *end = &reader->tokens[open->partner];
+    for (const Token *token = open + 1; token <= end; token++) {
+        bool has_text = is_text(token);
+        out = copy_without_comments(out, reader->code + token[-1].end,
+                                    reader->code + (has_text ? token->start : token->end));
+        if (has_text)
+            out = mempcpy(out, reader->code + token->start, token->end - token->start);
+    }
+    return out;
+}
+
 /* Joins all the text up to the next field, or the end. */
 static Node *lower_text(Literals *literals)
 {
@@ -39,6 +62,12 @@ static Node *lower_text(Literals *literals)
     for (; is_text(stop); stop++)
         room += stop->end - stop->start;
     Span echo = echo_of(reader, stop);
+    reader->echoed += echo.length; /* fields within fields repeat the same text */
+    if (reader->echoed > 2 * (size_t)SOURCE_MAX_BYTES)
+        refuse_at(reader, SYNTAX_TOO_LARGE, stop->start, stop->end,
+                  "Do not nest f-strings that use `=`.",
+                  "the `=` fields of f-strings repeat more than %d MiB of text",
+                  2 * SOURCE_MAX_BYTES >> 20);
     Node *node = node_at(literals, NODE_CONSTANT);
     char *text = arena_alloc(reader->arena, room + echo.length), *out = text;
     for (; literals->token < stop; literals->token++) {
@@ -50,7 +79,8 @@ static Node *lower_text(Literals *literals)
             out = decode_literal(reader, token, out);
         node->end = token->end;
     }
-    out = mempcpy(out, echo.data, echo.length);
+    if (echo.length > 0)
+        out = copy_echo(reader, stop, out);
     node->constant.type = literals->is_bytes ? CONSTANT_BYTES : CONSTANT_STRING;
     node->constant.text = (Span){text, (size_t)(out - text)};
     return node;

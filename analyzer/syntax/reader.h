@@ -15,6 +15,7 @@ typedef struct {
     Token *tokens;     /* the last is TOKEN_END */
     uint32_t depth;    /* of the lowering's recursion */
     bool in_pattern;   /* the expression being lowered is a `case` pattern */
+    size_t echoed;     /* bytes of source that f"{x=}" has put in constants */
     uint32_t progress; /* how often the parser has reported */
     double allowance_ms;
     double deadline_ms; /* on this thread's CPU clock; 0 until it is first asked for */

@@ -161,15 +161,19 @@ static void sketch_separator(Sketcher *s)
 /* The grammar binds a leading star tighter than a call, and allows it in too few places. */
 static void sketch_star(Sketcher *s)
 {
-    TokenKind before = s->token[-1].kind;
+    TokenKind kind = s->token->kind, before = s->token[-1].kind;
     bool in_parameters = s->frame->role == BRACKET_PARAMETERS || s->frame->lambdas > 0;
-    bool is_special = s->token->kind == TOKEN_STAR
-                        ? before == TOKEN_IMPORT || s->token[1].kind == TOKEN_LAMBDA
-                              || (in_parameters && before != TOKEN_COLON)
-                        : s->frame->role != BRACKET_TYPE_PARAMETERS || in_parameters;
-    spell(s, token_ends_operand(before) || (is_special && before != TOKEN_EXCEPT)
-                 ? token_kind_text(s->token->kind)
-                 : "-");
+    bool is_read_well = kind == TOKEN_STAR
+                          ? before == TOKEN_IMPORT || (in_parameters && before != TOKEN_COLON)
+                          : s->frame->role != BRACKET_TYPE_PARAMETERS || in_parameters;
+    if (token_ends_operand(before) || is_read_well) {
+        spell_plainly(s);
+    } else if (s->token[1].kind == TOKEN_LAMBDA) {
+        spell(s, "lambda"); /* the only prefix that a lambda can follow */
+        add(s, ":");
+    } else {
+        spell(s, "-");
+    }
 }
 
 /* Whether the parentheses of `with (...):` hold the items, and are no part of an expression. */
@@ -178,10 +182,12 @@ static bool holds_with_items(const Token *tokens, const Token *open)
     const Token *close = &tokens[open->partner];
     if (close[1].kind != TOKEN_COLON || close == open + 1)
         return false;
+    int lambdas = 0;
     for (const Token *token = open + 1; token < close; token++) {
-        TokenKind kind = token->kind, before = token[-1].kind;
+        TokenKind kind = token->kind;
+        lambdas += (kind == TOKEN_LAMBDA) - (kind == TOKEN_COLON);
         if (kind == TOKEN_FOR || kind == TOKEN_YIELD || kind == TOKEN_WALRUS
-            || (kind == TOKEN_STAR && (before == TOKEN_OPEN_PAREN || before == TOKEN_COMMA)))
+            || (kind == TOKEN_STAR && lambdas == 0 && !token_ends_operand(token[-1].kind)))
             return false;
         if (token_opens(kind))
             token = &tokens[token->partner];
