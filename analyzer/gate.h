@@ -49,11 +49,14 @@ GateMemory *gate_memory_new(const GateMemory *from, Error *err);
 bool gate_memory_bind(GateMemory *memory, const char *name, Error *err);
 void gate_memory_free(GateMemory *memory);
 
+/* Past this many, findings are left out: flags before rejections, and later ones first. */
+enum { GATE_MAX_FINDINGS = 1000 };
+
 typedef struct {
     Arena arena; /* owns all below */
     Action verdict;
     Findings findings; /* in source order */
-    StringList imports;
+    StringList imports; /* top-level names, sorted */
     Syntax syntax; /* syntax.source.code is the text to run */
 } GateReport;
 
@@ -63,8 +66,32 @@ bool gate_check(const Gate *gate, const GateMemory *memory, SourceInput input, G
 /* Adds what the checked code binds to `memory`. It may have stopped anywhere, so a name keeps its
  * old meanings too. The report's syntax must be SYNTAX_OK; its verdict does not matter. */
 bool gate_learn(const Gate *gate, GateMemory *memory, const GateReport *report, Error *err);
+/* The same for code that is known to have run to its end, such as a prelude. What it surely binds
+ * no longer means a built-in, so its own function named `compile` passes later. */
+bool gate_learn_finished(const Gate *gate, GateMemory *memory, const GateReport *report,
+                         Error *err);
 void gate_report_free(GateReport *report);
 
 /* For checking a policy: whether a rule id or family, or a name in `syntax.deny`, exists. */
 bool gate_knows_rule(const char *name);
 StringList gate_construct_names(void);
+
+typedef struct {
+    const char *id;
+    Action action; /* under the default policy */
+    bool is_fixed; /* no policy can relax it */
+    const char *summary, *hint;
+    const char *trips, *passes; /* example programs */
+    const char *policy;         /* YAML that the examples need; empty for none */
+    StringList names;           /* the symbols, attributes and paths that it lists */
+} GateRule;
+
+typedef struct {
+    GateRule *items;
+    size_t count;
+} GateRules;
+
+/* Describes the built-in rules, in `arena`. */
+bool gate_rules(Arena *arena, GateRules *rules, Error *err);
+/* What `options` make of a built-in rule. */
+Action gate_rule_action(const GateOptions *options, const char *id);
