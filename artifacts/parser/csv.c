@@ -1,0 +1,173 @@
+/* CSV and TSV. Nobody knows which separator the reader will pick, so a cell is judged under each.
+ * The only change ever made is an apostrophe in front of a cell that would run. */
+#include "artifacts/parser/bytes.h"
+#include "artifacts/parser/csv_cell.h"
+#include "artifacts/parser/csv_quoting.h"
+#include "artifacts/parser/csv_search.h"
+#include "artifacts/parser/encoding.h"
+#include "artifacts/parser/formats.h"
+
+/* One for each separator, and the last for all at once, as LibreOffice's dialog offers them. */
+enum { MAX_READERS = 5, CHUNK_BYTES = 256 << 10 };
+
+typedef struct {
+    Subject *subject;
+    Span text;
+    Encoding encoding;
+    char separators[8]; /* and the line breaks */
+    Quoting readers[MAX_READERS];
+    size_t reader_count;
+    CellCounter cells;
+    size_t text_written, bytes_written;
+    bool rewriting;
+} Table;
+
+static void add_separator(Table *table, char separator)
+{
+    table->separators[table->reader_count] = separator;
+    table->readers[table->reader_count++] =
+        (Quoting){table->subject->inquiry, table->text, {separator}};
+}
+
+/* Excel takes any separator from a first line such as `sep=|`. */
+static bool choose_separators(Table *table)
+{
+    bool is_tsv = !span_is_nocase(file_extension(table->subject->name), "csv");
+    for (const char *s = is_tsv ? "\t,;" : ",;\t"; *s; s++)
+        add_separator(table, *s);
+    Span first = span_skip(table->text, char_at(table->text, 0) == '"');
+    char declared = char_at(first, 4);
+    if (span_starts_with_nocase(first, "sep=") && !is_one_of(declared, ",;\t\r\n")) {
+        if (!is_one_of(declared, "|:~^# "))
+            return reject(table->subject, RULE_FILE_MISMATCH,
+                          "its first line declares a separator that cannot be judged");
+        add_separator(table, declared);
+    }
+    Quoting *all = &table->readers[table->reader_count];
+    *all = (Quoting){table->subject->inquiry, table->text};
+    memcpy(all->separators, table->separators, table->reader_count);
+    memcpy(table->separators + table->reader_count++, "\r\n", 2);
+    return true;
+}
+
+static bool separates(Table *table, size_t offset)
+{
+    char c = table->text.data[offset];
+    for (Quoting *reader = table->readers; reader < table->readers + table->reader_count;
+         reader++) {
+        if ((c == '\r' || c == '\n' || is_one_of(c, reader->separators))
+            && !quoting_protects(reader, offset))
+            return true;
+    }
+    return false;
+}
+
+/* Copies the file up to the place of `offset` in the decoded text. */
+static void write_up_to(Table *table, size_t offset)
+{
+    size_t unit = table->encoding.unit, length = offset - table->text_written;
+    if (unit > 1) {
+        length = 0;
+        for (size_t i = table->text_written; i < offset; i++) {
+            uint8_t byte = (uint8_t)table->text.data[i];
+            length += (byte & 0xC0) == 0x80 ? 0 : byte >= 0xF0 ? 4 : unit;
+            inquiry_count_read(table->subject->inquiry, 1);
+        }
+    }
+    length += table->bytes_written ? 0 : table->encoding.mark;
+    sink_write(table->subject->output, slice(table->subject->bytes, table->bytes_written, length));
+    table->bytes_written += length;
+    table->text_written = offset;
+}
+
+static void defuse(Table *table, size_t start, size_t trigger)
+{
+    Subject *subject = table->subject;
+    bool sign, listed = report_will_list(subject, RULE_CSV_FORMULA);
+    int length = (int)csv_trigger_length(span_skip(table->text, trigger), &sign);
+    if (listed && !table->cells.line_end)
+        table->cells = cell_counter(subject->inquiry, table->text, table->separators);
+    if (!report(subject, RULE_CSV_FORMULA, listed ? cell_at(&table->cells, trigger) : NULL,
+                "a spreadsheet would run the text that starts with %.*s as a formula", length,
+                table->text.data + trigger))
+        return;
+    char apostrophe[4] = {0};
+    apostrophe[table->encoding.big_endian ? table->encoding.unit - 1 : 0] = '\'';
+    write_up_to(table, start);
+    sink_write(subject->output, (Span){apostrophe, table->encoding.unit});
+    table->rewriting = true;
+}
+
+/* Looks back from a trigger, over blanks and quotes, for each place where its cell could start. */
+static void judge_trigger(void *context, size_t trigger)
+{
+    Table *table = context;
+    bool sign;
+    size_t length = csv_trigger_length(span_skip(table->text, trigger), &sign);
+    size_t start = trigger, quotes = 0;
+    for (size_t at = trigger; length > 0; at--) {
+        char c = at ? table->text.data[at - 1] : '\n';
+        /* A single quote opens the cell, and two are an empty string. More are text. */
+        if (is_one_of(c, table->separators) && quotes <= 2
+            && !(sign
+                 && csv_signed_cell_is_data(span_skip(table->text, trigger + length), c,
+                                            quotes == 1, table->separators))
+            && (at == 0 || separates(table, at - 1))) {
+            defuse(table, start, trigger);
+            return;
+        }
+        if (at == 0 || (c != '"' && (uint8_t)c > ' '))
+            return;
+        quotes += c == '"';
+        start -= quotes == 0;
+    }
+}
+
+/* Without a mark, most readers take UTF-16 for bytes, and drop the NULs. Then half of a character
+ * that is not Latin could start a formula, and no apostrophe can go there. */
+static bool reads_the_same_as_bytes(const Table *table)
+{
+    Span bytes = table->subject->bytes;
+    bool in_cell_start = true, all_latin = true; /* since the last separator */
+    for (size_t i = 0; i < bytes.length; i++) {
+        char c = bytes.data[i];
+        bool is_latin = number_at(bytes, i - i % 2, 2, table->encoding.big_endian) < 0x80;
+        if (is_one_of(c, "=+-@") && in_cell_start && !(is_latin && all_latin))
+            return false;
+        bool separator = is_one_of(c, table->separators);
+        all_latin = is_latin && (all_latin || separator);
+        in_cell_start = separator || (in_cell_start && ((uint8_t)c <= ' ' || c == '"'));
+        inquiry_count_read(table->subject->inquiry, 1);
+    }
+    return true;
+}
+
+/* Excel opens this as SYLK, which can hold macros. A first column named ID is not enough. */
+static bool is_sylk(Span text)
+{
+    Span start = slice(text, 0, CHUNK_BYTES);
+    return span_starts_with(text, "ID;P") && contains(start, ";E")
+        && (contains(start, "C;X") || contains(start, "C;Y"));
+}
+
+void csv_inspect(Subject *subject, Span text)
+{
+    Table table = {subject, text, encoding_detect(subject->bytes)};
+    if (!choose_separators(&table))
+        return;
+    if (is_sylk(text))
+        reject(subject, RULE_FILE_MISMATCH, "the content is a SYLK sheet, which Excel would run");
+    if (table.encoding.unit > 1 && !table.encoding.mark && !reads_the_same_as_bytes(&table))
+        reject(subject, RULE_FILE_MISMATCH,
+               "it is UTF-16 with no byte order mark, and holds a formula if read as bytes");
+    for (size_t from = 0; from < text.length; from += CHUNK_BYTES) {
+        /* Keeping up lets the scanner hash and store while this goes on. */
+        if (table.rewriting && table.text_written + CHUNK_BYTES < from && table.encoding.unit == 1
+            && is_alphanumeric(text.data[from - 1]))
+            write_up_to(&table, from);
+        csv_search(text, from, from + slice(text, from, CHUNK_BYTES).length, judge_trigger, &table);
+        inquiry_count_read(subject->inquiry, CHUNK_BYTES);
+    }
+    if (table.rewriting)
+        sink_write(subject->output, span_skip(subject->bytes, table.bytes_written));
+}

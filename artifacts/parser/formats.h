@@ -1,0 +1,31 @@
+/* One parser for each format. Each reports what it finds, and writes the subject's output if and
+ * only if it sanitises. Text formats also get the text, decoded and without its byte order mark. */
+#pragma once
+
+#include "artifacts/parser/subject.h"
+
+void csv_inspect(Subject *subject, Span text);
+void json_inspect(Subject *subject, Span text);
+void yaml_inspect(Subject *subject, Span text);
+void xml_inspect(Subject *subject, Span text);
+void css_inspect(Subject *subject, Span text);
+void markdown_inspect(Subject *subject, Span text);
+void html_inspect(Subject *subject, Span text);
+void svg_inspect(Subject *subject, Span text);
+
+/* These return false if they stopped early. */
+bool png_inspect(Subject *subject);
+bool jpeg_inspect(Subject *subject);
+bool gif_inspect(Subject *subject);
+bool webp_inspect(Subject *subject);
+bool tiff_inspect(Subject *subject);
+bool bmp_inspect(Subject *subject);
+bool office_inspect(Subject *subject);
+bool zip_inspect(Subject *subject);
+bool gzip_inspect(Subject *subject);
+bool tar_inspect(Subject *subject);
+bool npy_inspect(Subject *subject);
+bool parquet_inspect(Subject *subject);
+bool arrow_inspect(Subject *subject);
+/* NULL in the program that does not link qpdf. */
+__attribute__((weak)) bool pdf_inspect(Subject *subject);

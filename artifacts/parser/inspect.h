@@ -1,0 +1,17 @@
+/* Sends a file to the parser for its format. */
+#pragma once
+
+#include "artifacts/parser/subject.h"
+
+/* Judges the delivered file itself, and sets the allowances of its inquiry. */
+void inspect_file(Subject *subject);
+/* Judges a file inside `container`, and worsens the container's verdict to match. */
+ArtifactVerdict inspect_member(Subject *container, Span name, Span bytes, Sink output);
+/* Whether a member would pass unchanged. Reports nothing. */
+bool inspect_passes(Subject *container, Span name, Span bytes);
+/* Counts one more member of a container. False, having reported it, past the allowance. */
+bool inspect_count_member(Subject *container);
+/* The same for `size` more unpacked bytes. */
+bool inspect_count_unpacked(Subject *container, uint64_t size);
+/* Whether a member of this size may be unpacked whole. Reports it if not. */
+bool inspect_member_fits(Subject *container, Span name, uint64_t size);

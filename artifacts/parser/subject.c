@@ -1,0 +1,118 @@
+#include "artifacts/parser/subject.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+enum { RELEASE_EVERY_BYTES = 2 << 20, MAX_SHOWN_NAME = 300 };
+
+static ArtifactVerdict verdict_for(const Subject *subject, ScanRuleId rule)
+{
+    ArtifactVerdict verdict = subject->inquiry->verdicts.of[rule];
+    return verdict == VERDICT_SANITIZED && !subject->output.write ? VERDICT_BLOCKED : verdict;
+}
+
+bool report_will_list(const Subject *subject, ScanRuleId rule)
+{
+    const Inquiry *inquiry = subject->inquiry;
+    ArtifactVerdict verdict = verdict_for(subject, rule);
+    return verdict != VERDICT_CLEAN && !subject->on_trial
+        && (inquiry->listed < MAX_FINDINGS || verdict > inquiry->worst_listed[rule]);
+}
+
+/* "inner.zip: data.csv: row 2, column 1". The depth is bounded by MAX_CONTAINER_DEPTH. */
+static void write_place(const Subject *subject, Buffer *out)
+{
+    if (!subject->container)
+        return;
+    write_place(subject->container, out);
+    int shown = subject->name.length < MAX_SHOWN_NAME ? (int)subject->name.length : MAX_SHOWN_NAME;
+    buffer_printf(out, "%s%.*s", out->length ? ": " : "", shown, subject->name.data);
+}
+
+static void list_finding(Subject *subject, ScanRuleId rule, const char *where, const char *message)
+{
+    Inquiry *inquiry = subject->inquiry;
+    ArtifactVerdict verdict = verdict_for(subject, rule);
+    AUTO_BUFFER place = {0};
+    write_place(subject, &place);
+    if (where)
+        buffer_printf(&place, "%s%.*s", place.length ? ": " : "", 2 * MAX_SHOWN_NAME, where);
+    inquiry->listed++;
+    if (verdict > inquiry->worst_listed[rule])
+        inquiry->worst_listed[rule] = verdict;
+    inquiry->on_finding(rule, verdict, buffer_span(&place), span_of(message));
+}
+
+static bool record(Subject *subject, ScanRuleId rule, const char *where, const char *format,
+                   va_list arguments)
+{
+    ArtifactVerdict verdict = verdict_for(subject, rule);
+    if (report_will_list(subject, rule)) {
+        char message[400];
+        vsnprintf(message, sizeof message, format, arguments);
+        list_finding(subject, rule, where, message);
+    } else if (verdict != VERDICT_CLEAN && !subject->on_trial) {
+        subject->inquiry->omitted++;
+    }
+    for (Subject *s = subject; s && s->on_trial == subject->on_trial; s = s->container)
+        s->verdict = verdict > s->verdict ? verdict : s->verdict;
+    return verdict == VERDICT_SANITIZED;
+}
+
+bool report(Subject *subject, ScanRuleId rule, const char *where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool remove = record(subject, rule, where, format, arguments);
+    va_end(arguments);
+    return remove;
+}
+
+bool reject(Subject *subject, ScanRuleId rule, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record(subject, rule, NULL, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool reject_no_memory(Subject *subject)
+{
+    return reject(subject, RULE_FILE_PARSER, "the parser ran out of memory or scratch space");
+}
+
+static void append_to_buffer(void *buffer, Span bytes)
+{
+    buffer_append_span(buffer, bytes);
+}
+
+Sink sink_to_buffer(Buffer *buffer)
+{
+    return (Sink){append_to_buffer, buffer};
+}
+
+void inquiry_count_read(Inquiry *inquiry, size_t bytes)
+{
+    inquiry->bytes_since_release += bytes;
+    if (inquiry->bytes_since_release < RELEASE_EVERY_BYTES)
+        return;
+    inquiry->bytes_since_release = 0;
+    for (size_t i = 0; i < inquiry->mapping_count; i++)
+        madvise((void *)inquiry->mappings[i].data, inquiry->mappings[i].length, MADV_DONTNEED);
+}
+
+const char *line_at(LineCounter *lines, Inquiry *inquiry, size_t offset)
+{
+    if (offset < lines->offset)
+        lines->offset = lines->breaks = 0;
+    const char *at = lines->text.data + lines->offset, *end = lines->text.data + offset;
+    for (const char *next; (next = memchr(at, '\n', (size_t)(end - at))); at = next + 1) {
+        inquiry_count_read(inquiry, (size_t)(next + 1 - at));
+        lines->breaks++;
+    }
+    lines->offset = offset;
+    snprintf(lines->where, sizeof lines->where, "line %" PRIu64, lines->breaks + 1);
+    return lines->where;
+}

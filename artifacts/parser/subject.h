@@ -1,0 +1,75 @@
+/* What every format's parser works with: the file in hand, its findings and its rewritten form. */
+#pragma once
+
+#include "artifacts/file_type.h"
+#include "artifacts/rules.h"
+
+enum { MAX_CONTAINER_DEPTH = 4, MAX_MAPPINGS = 16 };
+
+typedef struct {
+    void (*write)(void *context, Span bytes);
+    void *context;
+} Sink;
+
+/* One delivered file, with all that is nested in it. */
+typedef struct {
+    ScanOptions options;
+    RuleVerdicts verdicts;
+    void (*on_finding)(ScanRuleId rule, ArtifactVerdict verdict, Span where, Span message);
+    uint64_t listed, omitted;
+    uint8_t worst_listed[SCAN_RULE_COUNT];
+    uint64_t unpack_allowance, member_allowance; /* what containers may still yield */
+    bool needs_pdf;
+    int scratch_fd; /* or -1 */
+    uint64_t scratch_used;
+    Span mappings[MAX_MAPPINGS];
+    size_t mapping_count, bytes_since_release;
+} Inquiry;
+
+/* That file, or one nested in it. */
+typedef struct Subject {
+    Inquiry *inquiry;
+    struct Subject *container; /* or NULL */
+    Span name;
+    Span bytes;
+    /* Takes the sanitised file, if and only if the verdict is VERDICT_SANITIZED. Where it has no
+     * `write`, the file cannot be replaced, and what would sanitise it blocks it. */
+    Sink output;
+    bool on_trial; /* its findings only set its own verdict */
+    ArtifactVerdict verdict;
+} Subject;
+
+/* Records a finding, as the policy rates it. True if the caller is to remove the cause. `where` may
+ * be NULL. A message never quotes the user's data, which may be confidential. */
+bool report(Subject *subject, ScanRuleId rule, const char *where, const char *format, ...)
+    PRINTF_LIKE(4);
+/* As report(), but returns false, for a parser that gives up with `return reject(...)`. */
+bool reject(Subject *subject, ScanRuleId rule, const char *format, ...) PRINTF_LIKE(3);
+bool reject_no_memory(Subject *subject);
+/* Whether the next finding of `rule` will be listed, and so is worth locating. */
+bool report_will_list(const Subject *subject, ScanRuleId rule);
+
+static inline bool subject_is_blocked(const Subject *subject)
+{
+    return subject->verdict == VERDICT_BLOCKED;
+}
+
+static inline void sink_write(Sink sink, Span bytes)
+{
+    sink.write(sink.context, bytes);
+}
+
+Sink sink_to_buffer(Buffer *buffer);
+
+/* Counts bytes read, and now and then gives mapped pages back, which keeps memory flat. */
+void inquiry_count_read(Inquiry *inquiry, size_t bytes);
+
+/* Turns offsets into "line N". Start from {.text = TEXT}; it is quickest when asked in order. */
+typedef struct {
+    Span text;
+    size_t offset;
+    uint64_t breaks;
+    char where[32];
+} LineCounter;
+
+const char *line_at(LineCounter *lines, Inquiry *inquiry, size_t offset);
