@@ -6,6 +6,8 @@ REGION_USERS := $(OBJ)/grammars/runtime.o $(OBJ)/grammars/scanner.o
 $(REGION_USERS): DEFINES += $(foreach name,malloc calloc realloc free,-D$(name)=region_$(name))
 $(REGION_USERS): analyzer/syntax/region.h
 
+$(OBJ)/tests/drivers/bare_parse.o: DEFINES += $(TREE_SITTER_INCLUDE)
+
 # The Unicode Character Database, for the characters of names and the names of characters.
 UNICODE_DATA ?= /usr/share/unicode
 UNICODE_FILES := $(addprefix $(UNICODE_DATA)/,UnicodeData.txt NameAliases.txt \

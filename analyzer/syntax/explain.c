@@ -50,7 +50,7 @@ static bool starts_operand(TokenKind kind)
         || kind == TOKEN_OPEN_BRACE;
 }
 
-static void explain_layout(const Site *site)
+static void explain_indentation(const Site *site)
 {
     Reader *reader = site->reader;
     const Token *token = site->token;
@@ -58,6 +58,12 @@ static void explain_layout(const Site *site)
         REFUSE(reader, token + 1,
                "Line it up with the statement before it. Top-level code starts in column 1.",
                "this line is indented, but no block is open");
+    if (token->kind == TOKEN_UNEVEN_INDENT)
+        REFUSE(reader, token, "Line it up with the statements of the block that it belongs to.",
+               "this line's indentation matches no enclosing block");
+    if (token->kind == TOKEN_MIXED_INDENT)
+        REFUSE(reader, token, "Indent every line with spaces only, four for each level.",
+               "the indentation mixes tabs and spaces inconsistently");
     if (token->kind == TOKEN_MISSING_INDENT) {
         const Token *header = line_of(reader, token - 1);
         REFUSE(reader, token[1].kind == TOKEN_END ? token - 2 : token + 1,
@@ -65,6 +71,12 @@ static void explain_layout(const Site *site)
                "an indented block must follow the `%s` on line %u", text_of(header),
                source_locate(&reader->out->source, header->start, header->end).line);
     }
+}
+
+static void explain_layout(const Site *site)
+{
+    Reader *reader = site->reader;
+    const Token *token = site->token;
     if (token == site->line && token > reader->tokens + 1
         && line_of(reader, token - 1)->kind == TOKEN_AT)
         REFUSE(reader, line_of(reader, token - 1), "Put it right above a `def` or a `class`.",
@@ -80,9 +92,11 @@ static void explain_keyword(const Site *site, const Token *token)
     TokenKind kind = token->kind, before = token[-1].kind, after = token[1].kind;
     if (!token_is_keyword(kind))
         return;
-    if (after == TOKEN_ASSIGN || after == TOKEN_DOT || before == TOKEN_DOT || before == TOKEN_DEF
-        || before == TOKEN_AS || before == TOKEN_FOR || before == TOKEN_IMPORT
-        || ((after == TOKEN_COMMA || token_closes(after)) && !token_ends_operand(before)))
+    if (after == TOKEN_ASSIGN || (after == TOKEN_DOT && kind > TOKEN_TRUE && kind != TOKEN_FROM)
+        || before == TOKEN_DOT || before == TOKEN_DEF || before == TOKEN_AS || before == TOKEN_FOR
+        || before == TOKEN_IMPORT
+        || ((after == TOKEN_COMMA || token_closes(after)) && !token_ends_operand(before)
+            && kind > TOKEN_TRUE))
         REFUSE(
             site->reader, token,
             "Choose another name, such as one that ends in `_`. For a column, write df[\"...\"].",
@@ -156,6 +170,7 @@ void refuse_token(Reader *reader, uint32_t index)
     static const char HINT[] = "Look just before it for a missing value, comma, colon or bracket.";
     Site site = survey(reader, &reader->tokens[index]);
     const Token *token = site.token;
+    explain_indentation(&site);
     explain_layout(&site);
     explain_habit(&site);
     explain_keyword(&site, token);

@@ -89,34 +89,14 @@ static Indent skip_blank_lines(Lexer *lexer)
     }
 }
 
-static _Noreturn void refuse_tabs(Lexer *lexer)
-{
-    LEXER_REFUSE(lexer, lexer->at, 1, "Indent every line with spaces only, four for each level.",
-                 "the indentation mixes tabs and spaces inconsistently");
-}
-
 static void enter_block(Lexer *lexer, Indent indent)
 {
     if (lexer->level == MAX_INDENT_LEVELS)
         refuse_at(lexer->reader, SYNTAX_TOO_DEEP, lexer->at, lexer->at + 1,
                   "Move the inner blocks into functions.",
                   "there are more than %d levels of indentation", MAX_INDENT_LEVELS);
-    if (indent.characters <= lexer->indents[lexer->level].characters)
-        refuse_tabs(lexer);
-    indent.holds_cases = lexer->count > 0 && lexer->tokens[lexer->line_first].kind == TOKEN_MATCH;
+    indent.holds_cases = lexer->tokens[lexer->line_first].kind == TOKEN_MATCH;
     lexer->indents[++lexer->level] = indent;
-}
-
-static void leave_blocks(Lexer *lexer, Indent indent)
-{
-    while (indent.column < lexer->indents[lexer->level].column)
-        lexer->level--;
-    if (indent.column != lexer->indents[lexer->level].column)
-        LEXER_REFUSE(lexer, lexer->at, 1,
-                     "Line it up with the statements of the block that it belongs to.",
-                     "this line's indentation matches no enclosing block");
-    if (indent.characters != lexer->indents[lexer->level].characters)
-        refuse_tabs(lexer);
 }
 
 static bool last_line_ends_with_colon(const Lexer *lexer)
@@ -128,11 +108,16 @@ static void start_line(Lexer *lexer)
 {
     Indent indent = skip_blank_lines(lexer);
     bool deeper = indent.column > lexer->indents[lexer->level].column;
+    while (indent.column < lexer->indents[lexer->level].column)
+        lexer->level--;
+    Indent outer = lexer->indents[lexer->level];
     if (deeper)
         enter_block(lexer, indent);
-    else
-        leave_blocks(lexer, indent);
-    if (deeper != last_line_ends_with_colon(lexer))
+    if (!deeper && indent.column != outer.column)
+        lexer_add(lexer, TOKEN_UNEVEN_INDENT, lexer->at);
+    else if (deeper ? indent.characters <= outer.characters : indent.characters != outer.characters)
+        lexer_add(lexer, TOKEN_MIXED_INDENT, lexer->at);
+    else if (deeper != last_line_ends_with_colon(lexer))
         lexer_add(lexer, deeper ? TOKEN_STRAY_INDENT : TOKEN_MISSING_INDENT, lexer->at);
     lexer->line_first = lexer->count;
 }

@@ -37,18 +37,20 @@ static bool is_complex(const Node *node)
         && is_bare_number(node->binary.right, CONSTANT_IMAGINARY, CONSTANT_IMAGINARY);
 }
 
-static bool is_dotted_name(const Node *node)
+/* Where a pattern can start, `_` is the wildcard and nothing can follow it. */
+static bool is_dotted_name(const Node *node, bool is_key)
 {
     while (node->kind == NODE_ATTRIBUTE && !node->in_parentheses)
         node = node->attribute.value;
-    return node->kind == NODE_NAME && !node->in_parentheses;
+    return node->kind == NODE_NAME && !node->in_parentheses
+        && (is_key || strcmp(node->name, "_") != 0);
 }
 
-static bool is_value(const Node *node)
+static bool is_value(const Node *node, bool is_key)
 {
     return is_constant(node, CONSTANT_INT, CONSTANT_BYTES) || is_negative(node, CONSTANT_IMAGINARY)
         || is_complex(node)
-        || (node->kind == NODE_ATTRIBUTE && is_dotted_name(node->attribute.value));
+        || (node->kind == NODE_ATTRIBUTE && is_dotted_name(node->attribute.value, is_key));
 }
 
 static Node *pattern_at(Reader *reader, const Node *place, NodeKind kind)
@@ -97,7 +99,7 @@ static Node *as_mapping(Reader *reader, const Node *dict)
             break;
         }
         if (key->in_parentheses
-            || !(is_value(key) || is_constant(key, CONSTANT_NONE, CONSTANT_FALSE)))
+            || !(is_value(key, true) || is_constant(key, CONSTANT_NONE, CONSTANT_FALSE)))
             refuse_pattern(reader, key);
         ARENA_PUSH(reader->arena, &node->match_mapping.keys, key);
         ARENA_PUSH(reader->arena, &node->match_mapping.patterns, as_pattern(reader, value));
@@ -107,7 +109,7 @@ static Node *as_mapping(Reader *reader, const Node *dict)
 
 static Node *as_class(Reader *reader, Node *node)
 {
-    if (!is_dotted_name(node->call.function))
+    if (!is_dotted_name(node->call.function, false))
         refuse_pattern(reader, node);
     for (size_t i = 0; i < node->call.args.count; i++)
         node->call.args.items[i] = as_pattern(reader, node->call.args.items[i]);
@@ -155,8 +157,8 @@ Node *as_pattern(Reader *reader, Node *node)
         return node;
     }
     Node *pattern = pattern_at(reader, node, NODE_MATCH_AS);
-    if (is_value(node) || is_constant(node, CONSTANT_NONE, CONSTANT_FALSE)) {
-        pattern->kind = is_value(node) ? NODE_MATCH_VALUE : NODE_MATCH_SINGLETON;
+    if (is_value(node, false) || is_constant(node, CONSTANT_NONE, CONSTANT_FALSE)) {
+        pattern->kind = is_value(node, false) ? NODE_MATCH_VALUE : NODE_MATCH_SINGLETON;
         pattern->operand = node;
     } else {
         pattern->keyword.name = captured_name(reader, node);

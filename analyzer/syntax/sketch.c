@@ -1,6 +1,9 @@
 #include "analyzer/syntax/sketch.h"
 
 enum { BATCH_TOKENS = 512 };
+/* tree-sitter takes about 400 bytes for each token, so what would be refused as too deep, and what
+ * would take a gigabyte, never reaches it. */
+enum { MAX_CHAIN_TOKENS = 100000, MAX_STATEMENT_TOKENS = 1500000 };
 
 typedef enum {
     BRACKET_PLAIN,
@@ -13,6 +16,7 @@ typedef enum {
 typedef struct {
     BracketRole role;
     uint32_t lambdas; /* those whose colon is still to come */
+    uint32_t chain;   /* tokens since the last comma */
     bool in_target;   /* between `for` and `in` */
     bool in_guard;    /* after the `if` of a `case` */
 } Frame;
@@ -21,6 +25,7 @@ typedef struct {
     Reader *reader;
     Sketch out;
     uint32_t capacity;
+    uint32_t token_count;
     const Token *token;
     const Token *head; /* what starts this statement, after any `async` */
     bool in_header;    /* of a compound statement, before its colon */
@@ -129,14 +134,26 @@ static void sketch_assignment_sign(Sketcher *s)
     if (s->token[-1].kind == TOKEN_COMMA)
         add(s, "1");
     spell(s, ",");
-    s->in_yield = s->token[1].kind == TOKEN_YIELD;
+    s->in_yield = s->token[1].kind == TOKEN_YIELD && s->token->kind != TOKEN_COLON;
     if (s->in_yield)
         add(s, "(");
+}
+
+/* Literals between commas tell the parser nothing, and pasted data has little else. */
+static void elide_literals(Sketcher *s)
+{
+    while ((s->token[1].kind == TOKEN_NUMBER || s->token[1].kind == TOKEN_STRING)
+           && s->token[2].kind == TOKEN_COMMA) {
+        s->reader->tokens[s->token + 1 - s->reader->tokens].is_elided = true;
+        s->token += 2;
+    }
 }
 
 static void sketch_separator(Sketcher *s)
 {
     TokenKind kind = s->token->kind;
+    if (kind == TOKEN_COMMA)
+        s->frame->chain = 0;
     if (s->frame->lambdas > 0) {
         s->frame->lambdas -= kind == TOKEN_COLON;
         spell_plainly(s);
@@ -155,6 +172,8 @@ static void sketch_separator(Sketcher *s)
         spell_plainly(s);
         if (kind == TOKEN_COLON && s->frame->role == BRACKET_PARAMETERS)
             force_expression(s);
+        else if (kind == TOKEN_COMMA)
+            elide_literals(s);
     }
 }
 
@@ -299,6 +318,7 @@ static void sketch_token(Sketcher *s)
     case TOKEN_DOUBLE_STAR:
         return sketch_star(s);
     case TOKEN_FIELD_OPEN:
+        s->frame->chain = 0;
         add(s, ",");
         return sketch_open(s);
     case TOKEN_OPEN_PAREN ... TOKEN_OPEN_BRACE:
@@ -335,7 +355,17 @@ static bool starts_top_level_statement(const Token *first)
 {
     TokenKind kind = first->kind;
     return first->level == 0 && kind != TOKEN_ELIF && kind != TOKEN_ELSE && kind != TOKEN_EXCEPT
-        && kind != TOKEN_FINALLY && kind != TOKEN_MISSING_INDENT;
+        && kind != TOKEN_FINALLY && (kind < TOKEN_STRAY_INDENT || kind > TOKEN_MIXED_INDENT);
+}
+
+static void count_token(Sketcher *s)
+{
+    if (++s->frame->chain > MAX_CHAIN_TOKENS)
+        refuse_too_deep(s->reader, s->token->start, s->token->end);
+    if (++s->token_count > MAX_STATEMENT_TOKENS)
+        refuse_at(s->reader, SYNTAX_TOO_LARGE, s->token->start, s->token->end,
+                  "Split it up, and pass large data as a file.",
+                  "one top-level statement has more than %d tokens", MAX_STATEMENT_TOKENS);
 }
 
 static void sketch_line(Sketcher *s)
@@ -344,6 +374,7 @@ static void sketch_line(Sketcher *s)
         add(s, " ");
     for (bool ended = false; !ended && s->token->kind != TOKEN_END; s->token++) {
         ended = s->token->kind == TOKEN_NEWLINE;
+        count_token(s);
         sketch_token(s);
     }
 }

@@ -42,7 +42,9 @@
     X(FIELD_OPEN, "", "(")                                                                         \
     X(FIELD_VALUE_END, "", ")") /* empty, or the `=` of f"{x = }" with the space after it */       \
     X(FIELD_CONVERSION, "", "") X(FIELD_SPEC, "", "") X(FIELD_CLOSE, "", "")                       \
-    X(STRAY_INDENT, "", "?") X(MISSING_INDENT, "", "?") /* errors, unless one comes sooner */      \
+    /* Mistakes of indentation wait their turn, since an earlier mistake often causes them. */     \
+    X(STRAY_INDENT, "", "?") X(MISSING_INDENT, "", "?") X(UNEVEN_INDENT, "", "?")                  \
+    X(MIXED_INDENT, "", "?")                                                                       \
     X(NEWLINE, "", "") X(END, "", "")
 // clang-format on
 
@@ -58,6 +60,7 @@ typedef struct {
     uint8_t level;                                /* how many blocks enclose its line */
     bool is_raw : 1, is_bytes : 1, is_triple : 1; /* strings and the text in f-strings */
     bool is_wide : 1;                             /* a name that is not ASCII */
+    bool is_elided : 1; /* left out of the sketch, with the comma after it */
     uint32_t start, end;
     uint32_t partner; /* for an opening bracket, the index of the closing one */
 } Token;

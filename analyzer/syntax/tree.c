@@ -178,6 +178,13 @@ static Part *append_part(Copier *copier, unsigned kind)
     return part;
 }
 
+static void append_leaf(Copier *copier, uint32_t first, uint32_t last)
+{
+    Part *leaf = append_part(copier, copier->reader->tokens[first].kind);
+    leaf->first = first;
+    leaf->last = copier->last = last;
+}
+
 static void copy_leaf(Copier *copier, TSNode node, Shape shape)
 {
     uint32_t offset = ts_node_start_byte(node);
@@ -190,11 +197,14 @@ static void copy_leaf(Copier *copier, TSNode node, Shape shape)
     /* The grammar takes a keyword for a name wherever the keyword itself makes no sense. */
     if (shape == SHAPE_NAME && tokens[index].kind != TOKEN_NAME)
         refuse_token(copier->reader, index);
-    Part *leaf = append_part(copier, tokens[index].kind);
-    leaf->first = index;
-    while (tokens[index].kind == TOKEN_STRING && tokens[index + 1].kind == TOKEN_STRING)
-        index++;
-    leaf->last = copier->last = index;
+    uint32_t last = index;
+    while (tokens[last].kind == TOKEN_STRING && tokens[last + 1].kind == TOKEN_STRING)
+        last++;
+    append_leaf(copier, index, last);
+    for (; tokens[last].kind == TOKEN_COMMA && tokens[last + 1].is_elided; last += 2) {
+        append_leaf(copier, last + 1, last + 1);
+        append_leaf(copier, last + 2, last + 2);
+    }
 }
 
 static void open_node(Copier *copier, Shape shape)

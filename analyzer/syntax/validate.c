@@ -202,6 +202,8 @@ static void visit_annotated(Validator *v, const Node *node)
         check_assignable(v, target, target->name);
     else
         visit(target, v);
+    if (target->kind == NODE_SUBSCRIPT && !node->ann_assign.value)
+        check_annotated_index(v, target->binary.right);
     visit_annotation(v, node->ann_assign.annotation);
     visit_optional(v, node->ann_assign.value);
 }

@@ -80,6 +80,8 @@ void check_yield(Validator *v, const Node *node);
 /* For `return`, `break` and `continue`. */
 void check_jump(Validator *v, const Node *node);
 void check_starred(Validator *v, const Node *node);
+/* In `a[i, j]: int` CPython evaluates `i` and `j` each alone. */
+void check_annotated_index(Validator *v, const Node *index);
 void check_unpacking(Validator *v, NodeList targets);
 /* Sets `futures_end` from the module's statements. */
 void find_future_imports(Validator *v, NodeList statements);

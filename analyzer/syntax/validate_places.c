@@ -59,6 +59,14 @@ void check_starred(Validator *v, const Node *node)
                "`*` cannot unpack here");
 }
 
+void check_annotated_index(Validator *v, const Node *index)
+{
+    for (size_t i = 0; index->kind == NODE_TUPLE && i < index->items.count; i++)
+        if (index->items.items[i]->kind == NODE_STARRED)
+            REFUSE(v->reader, index, "Assign it a value, or remove the statement.",
+                   "`*` cannot unpack here");
+}
+
 void check_unpacking(Validator *v, NodeList targets)
 {
     enum { MOST_BEFORE_STAR = 255 };
