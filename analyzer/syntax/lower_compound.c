@@ -187,9 +187,7 @@ static Node *lower_compound_statement(Parts *outer)
 static Node *lower_decorator(Parts *outer)
 {
     Parts parts = enter(outer, SHAPE_DECORATOR);
-    for (uint32_t index = parts.next->first; index < outer->last; index++)
-        if (parts.reader->tokens[index].kind == TOKEN_NEWLINE)
-            refuse_token(parts.reader, index);
+
     expect(&parts, TOKEN_AT);
     Node *node = lower_named(&parts);
     expect_end(&parts);

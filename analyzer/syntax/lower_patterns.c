@@ -115,7 +115,8 @@ static Node *as_class(Reader *reader, Node *node)
         node->call.args.items[i] = as_pattern(reader, node->call.args.items[i]);
     for (size_t i = 0; i < node->call.keywords.count; i++) {
         Node *keyword = node->call.keywords.items[i];
-        if (!keyword->keyword.name)
+        if (!keyword->keyword.name
+            || (node->call.args.count > 0 && i == 0 && !strcmp(keyword->keyword.name, "_")))
             refuse_pattern(reader, keyword);
         keyword->keyword.value = as_pattern(reader, keyword->keyword.value);
     }

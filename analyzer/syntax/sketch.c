@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     BracketRole role;
     uint32_t lambdas; /* those whose colon is still to come */
+    int conditionals; /* those whose `else` is still to come */
     uint32_t chain;   /* tokens since the last comma */
     bool in_target;   /* between `for` and `in` */
     bool in_guard;    /* after the `if` of a `case` */
@@ -126,14 +127,16 @@ static void close_yield(Sketcher *s)
     s->in_yield = false;
 }
 
-/* The grammar's targets are narrower than Python's, so an assignment is read as a list of
- * expressions, as CPython reads it to explain a bad target. */
+/* The grammar's targets are narrower than Python's, so an assignment is read as an
+ * expression, as CPython reads it to explain a bad target. */
 static void sketch_assignment_sign(Sketcher *s)
 {
     close_yield(s);
     if (s->token[-1].kind == TOKEN_COMMA)
         add(s, "1");
-    spell(s, ",");
+    /* After `a,` the parser would try a target and an expression side by side, at twice the cost.
+     */
+    spell(s, s->token[1].kind == TOKEN_LAMBDA ? "," : "+");
     s->in_yield = s->token[1].kind == TOKEN_YIELD && s->token->kind != TOKEN_COLON;
     if (s->in_yield)
         add(s, "(");
@@ -268,9 +271,9 @@ static void sketch_string(Sketcher *s)
 static void sketch_line_end(Sketcher *s)
 {
     close_yield(s);
-    bool is_decorator = s->head->kind == TOKEN_AT;
-    if (is_decorator ? !token_ends_operand(s->token[-1].kind) || s->frame->lambdas > 0
-                     : s->head != s->token || s->in_header)
+    bool can_end = token_ends_operand(s->token[-1].kind) && s->head->kind != TOKEN_FROM
+                && s->frame->lambdas == 0 && s->frame->conditionals == 0;
+    if (s->in_header || (s->head != s->token && !can_end))
         add(s, ";");
     add(s, "\n");
     start_statement(s);
@@ -294,6 +297,7 @@ static void sketch_keyword(Sketcher *s)
     }
     spell_plainly(s);
     s->frame->lambdas += kind == TOKEN_LAMBDA;
+    s->frame->conditionals += (kind == TOKEN_IF) - (kind == TOKEN_ELSE);
     if (kind == TOKEN_FOR) {
         add(s, "a["); /* a subscript can hold any target */
         s->frame->in_target = true;

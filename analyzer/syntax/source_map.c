@@ -77,10 +77,11 @@ static void locate(const Source *source, uint32_t offset, uint32_t *line, uint32
 
 Location source_locate(const Source *source, uint32_t start, uint32_t end)
 {
-    Location location = {1, 1, 1, 1};
+    Location location = {1, 1, 1, 2};
     if (source->map) {
         locate(source, start, &location.line, &location.column);
         locate(source, end > start ? end - 1 : start, &location.end_line, &location.end_column);
+        location.end_column++;
     }
     return location;
 }

@@ -15,7 +15,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc && err.kind == ERROR_NONE; i++) {
         AUTO_BUFFER source = {0};
         if (file_read(argv[i], SOURCE_MAX_BYTES, &source, &err))
-            ts_tree_delete(ts_parser_parse_string(parser, NULL, buffer_span(&source).data, source.length));
+            ts_tree_delete(
+                ts_parser_parse_string(parser, NULL, buffer_span(&source).data, source.length));
         else
             fprintf(stderr, "%s\n", err.message);
     }

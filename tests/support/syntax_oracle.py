@@ -110,7 +110,7 @@ NOT_NODES = (ast.expr_context, ast.operator, ast.boolop, ast.unaryop, ast.cmpop)
 
 def place(node, lines):
     start = len(lines[node.lineno - 1][:node.col_offset].decode(errors="replace")) + 1
-    end = len(lines[node.end_lineno - 1][:node.end_col_offset].decode(errors="replace"))
+    end = len(lines[node.end_lineno - 1][:node.end_col_offset].decode(errors="replace")) + 1
     return f"@{node.lineno}:{start}-{node.end_lineno}:{end}"
 
 
