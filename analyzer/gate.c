@@ -113,7 +113,8 @@ static bool refuse_unreadable(GateReport *report, Error *err)
         [SYNTAX_TOO_DEEP] = "limit.depth",   [SYNTAX_TOO_SLOW] = "limit.work",
     };
     const Syntax *syntax = &report->syntax;
-    Finding finding = {.location = syntax->location, .message = syntax->message, .hint = syntax->hint};
+    Finding finding = {
+        .location = syntax->location, .message = syntax->message, .hint = syntax->hint};
     return refuse(report, rules[syntax->status], finding, err);
 }
 
@@ -144,7 +145,8 @@ bool gate_check(const Gate *gate, const GateMemory *memory, SourceInput input, G
         return error_no_memory(err);
     if (!analysis.gave_up)
         return true;
-    Finding finding = {.location = source_locate(&report->syntax.source, start, start + (last != NULL)),
+    Finding finding = {.location =
+                           source_locate(&report->syntax.source, start, start + (last != NULL)),
                        .message = "the code is too tangled to be checked"};
     return refuse(report, "limit.work", finding, err);
 }

@@ -55,9 +55,9 @@ enum { GATE_MAX_FINDINGS = 1000 };
 typedef struct {
     Arena arena; /* owns all below */
     Action verdict;
-    Findings findings; /* in source order */
+    Findings findings;  /* in source order */
     StringList imports; /* top-level names, sorted */
-    Syntax syntax; /* syntax.source.code is the text to run */
+    Syntax syntax;      /* syntax.source.code is the text to run */
 } GateReport;
 
 /* `memory` may be NULL. False only if airlock itself failed. Free the report in either case. */

@@ -27,7 +27,7 @@ typedef struct {
     Action verdict;
     Error *error; /* or NULL */
     bool is_done;
-} Outcome;
+} Judgement;
 
 typedef struct {
     Args *args;
@@ -40,8 +40,8 @@ typedef struct {
     atomic_size_t next_source;
 
     pthread_mutex_t lock; /* over all below */
-    Outcome *outcomes;
-    size_t next_outcome; /* the first that is not in `out` yet */
+    Judgement *judgements;
+    size_t next_judgement; /* the first that is not in `out` yet */
     Buffer out;
     size_t verdicts[ACTION_REJECT + 1];
     ExitCode failure;
@@ -53,7 +53,7 @@ static const char *name_of(const Check *check, const ListedSource *source)
     return check->code ? "<string>" : strcmp(source->path, "-") == 0 ? "<stdin>" : source->path;
 }
 
-static bool judge(const Check *check, const ListedSource *source, Outcome *outcome, Error *err)
+static bool judge(const Check *check, const ListedSource *source, Judgement *judgement, Error *err)
 {
     AUTO_BUFFER bytes = {0};
     __attribute__((cleanup(gate_report_free))) GateReport report = {0};
@@ -67,17 +67,17 @@ static bool judge(const Check *check, const ListedSource *source, Outcome *outco
     if (!gate_check(check->gate, check->memory, input, &report, err))
         return false;
     const char *name = name_of(check, source);
-    outcome->verdict = report.verdict;
+    judgement->verdict = report.verdict;
     if (check->format == FORMAT_TEXT) {
-        terminal_findings(&outcome->text, check->colour, name, &report.syntax.source,
+        terminal_findings(&judgement->text, check->colour, name, &report.syntax.source,
                           report.findings);
     } else if (check->format == FORMAT_SARIF) {
-        sarif_put_results(&outcome->text, name, report.findings);
+        sarif_put_results(&judgement->text, name, report.findings);
     } else {
-        check_to_json(&outcome->text, name, &report);
-        buffer_append_byte(&outcome->text, '\n');
+        check_to_json(&judgement->text, name, &report);
+        buffer_append_byte(&judgement->text, '\n');
     }
-    return buffer_check(&outcome->text, err);
+    return buffer_check(&judgement->text, err);
 }
 
 static void print_so_far(Check *check)
@@ -87,19 +87,19 @@ static void print_so_far(Check *check)
         atomic_store(&check->next_source, check->sources.count);
 }
 
-static void collect(Check *check, Outcome *outcome)
+static void collect(Check *check, Judgement *judgement)
 {
-    if (outcome->error) {
+    if (judgement->error) {
         print_so_far(check);
-        ExitCode code = command_fail(check->args, outcome->error);
+        ExitCode code = command_fail(check->args, judgement->error);
         check->failure = code > check->failure ? code : check->failure;
     } else {
-        if (check->format == FORMAT_SARIF && check->out.length > 0 && outcome->text.length > 0)
+        if (check->format == FORMAT_SARIF && check->out.length > 0 && judgement->text.length > 0)
             buffer_append_byte(&check->out, ',');
-        buffer_append_span(&check->out, buffer_span(&outcome->text));
-        check->verdicts[outcome->verdict]++;
+        buffer_append_span(&check->out, buffer_span(&judgement->text));
+        check->verdicts[judgement->verdict]++;
     }
-    buffer_free(&outcome->text);
+    buffer_free(&judgement->text);
     if (check->out.length >= PRINT_AT_BYTES)
         print_so_far(check);
 }
@@ -122,14 +122,14 @@ static void *work(void *context)
     Check *check = context;
     for (size_t i; (i = atomic_fetch_add(&check->next_source, 1)) < check->sources.count;) {
         Error err = {0};
-        Outcome outcome = {.is_done = true};
-        bool judged = judge(check, &check->sources.items[i], &outcome, &err);
+        Judgement judgement = {.is_done = true};
+        bool judged = judge(check, &check->sources.items[i], &judgement, &err);
         pthread_mutex_lock(&check->lock);
-        outcome.error = judged ? NULL : keep_error(check, &err);
-        check->outcomes[i] = outcome;
-        while (check->next_outcome < check->sources.count
-               && check->outcomes[check->next_outcome].is_done)
-            collect(check, &check->outcomes[check->next_outcome++]);
+        judgement.error = judged ? NULL : keep_error(check, &err);
+        check->judgements[i] = judgement;
+        while (check->next_judgement < check->sources.count
+               && check->judgements[check->next_judgement].is_done)
+            collect(check, &check->judgements[check->next_judgement++]);
         pthread_mutex_unlock(&check->lock);
     }
     return NULL;
@@ -166,7 +166,8 @@ static bool check_usage(const Args *args, Error *err)
     if (!problem)
         return true;
     error_set(err, ERROR_USAGE, "%s", problem);
-    return error_hint(err, "Try `airlock check job.py`, a folder, `-` for standard input, or -c CODE.");
+    return error_hint(err,
+                      "Try `airlock check job.py`, a folder, `-` for standard input, or -c CODE.");
 }
 
 static bool list_sources(Check *check, Error *err)
@@ -180,8 +181,8 @@ static bool list_sources(Check *check, Error *err)
     for (size_t i = 0; i < paths.count; i++)
         if (!source_list_add(arena, &check->sources, paths.items[i], suffixes, err))
             return false;
-    check->outcomes = arena_array(arena, check->sources.count, sizeof *check->outcomes);
-    return check->outcomes || error_no_memory(err);
+    check->judgements = arena_array(arena, check->sources.count, sizeof *check->judgements);
+    return check->judgements || error_no_memory(err);
 }
 
 static bool learn_prelude(Check *check, Error *err)
@@ -189,7 +190,8 @@ static bool learn_prelude(Check *check, Error *err)
     __attribute__((cleanup(gate_report_free))) GateReport report = {0};
     SourceInput prelude;
     return !args_has(check->args, "prelude")
-        || (settings_prelude(check->args, &prelude, err) && (check->memory = gate_memory_new(NULL, err))
+        || (settings_prelude(check->args, &prelude, err)
+            && (check->memory = gate_memory_new(NULL, err))
             && prelude_learn(check->gate, check->memory, prelude, &report, err));
 }
 
@@ -218,7 +220,8 @@ static ExitCode finish(Check *check, const Policy *policy, bool fail_on_flag)
 {
     Error err = {0};
     AUTO_BUFFER log = {0};
-    bool is_refused = check->verdicts[ACTION_REJECT] || (fail_on_flag && check->verdicts[ACTION_FLAG]);
+    bool is_refused =
+        check->verdicts[ACTION_REJECT] || (fail_on_flag && check->verdicts[ACTION_FLAG]);
     ExitCode code = check->failure ? check->failure : is_refused ? EXIT_REFUSED : EXIT_DONE;
     if (check->print_error.kind)
         return command_fail(check->args, &check->print_error);
@@ -268,10 +271,11 @@ const Command COMMAND(check) = {
     .name = "check",
     .summary = "Judge Python source without running it",
     .operands = "SOURCE...",
-    .description = "A source is a file, a folder of .py files, `-` for standard input, or -c CODE.\n"
-                   "Each is allowed, flagged or rejected, and a rejection gives exit 3.\n"
-                   "A pass does not make a bare exec() safe: no static check of Python can.\n"
-                   "Run the code in a sandbox, as `airlock run` does.",
+    .description =
+        "A source is a file, a folder of .py files, `-` for standard input, or -c CODE.\n"
+        "Each is allowed, flagged or rejected, and a rejection gives exit 3.\n"
+        "A pass does not make a bare exec() safe: no static check of Python can.\n"
+        "Run the code in a sandbox, as `airlock run` does.",
     .example = "airlock check job.py --policy strict",
     .options = {CODE_OPTIONS, GATE_OPTIONS, CHECK_OPTIONS},
     .run = run_check,

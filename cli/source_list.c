@@ -29,7 +29,8 @@ static bool add(Arena *arena, SourceList *list, const char *path, int problem)
 static bool add_folder(Arena *arena, SourceList *list, const char *path, StringList suffixes)
 {
     char *const roots[] = {(char *)path, NULL};
-    FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_names);
+    FTS *walk =
+        fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_names);
     if (!walk)
         return add(arena, list, path, errno);
     bool added = true;
@@ -37,7 +38,8 @@ static bool add_folder(Arena *arena, SourceList *list, const char *path, StringL
     while (added && (errno = 0, entry = fts_read(walk))) {
         if (entry->fts_info == FTS_D && entry->fts_level > 0 && !strcmp(entry->fts_name, ".git"))
             fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
+        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR
+                 || entry->fts_info == FTS_NS)
             added = add(arena, list, entry->fts_path, entry->fts_errno);
         else if (is_source(entry, suffixes))
             added = add(arena, list, entry->fts_path, 0);

@@ -85,8 +85,12 @@ static bool bind_target(const Node *node, void *context)
             node->context == CONTEXT_DEL;
         return true;
     case NODE_MATCH_AS:
-    case NODE_MATCH_STAR: name = node->keyword.name; break;
-    case NODE_MATCH_MAPPING: name = node->match_mapping.rest; break;
+    case NODE_MATCH_STAR:
+        name = node->keyword.name;
+        break;
+    case NODE_MATCH_MAPPING:
+        name = node->match_mapping.rest;
+        break;
     case NODE_MATCH_CLASS:
         for (size_t i = 0; i < node->call.args.count; i++)
             bind_target(node->call.args.items[i], context);
@@ -94,8 +98,10 @@ static bool bind_target(const Node *node, void *context)
             bind_target(node->call.keywords.items[i]->keyword.value, context);
         return true;
     case NODE_ATTRIBUTE:
-    case NODE_SUBSCRIPT: return true;
-    default: break;
+    case NODE_SUBSCRIPT:
+        return true;
+    default:
+        break;
     }
     if (name)
         bind_name(binding->binder, span_of(name), binding->sure);
@@ -261,8 +267,10 @@ static bool is_quiet(const Node *node, void *context)
     case NODE_FOR:
     case NODE_WHILE:
     case NODE_WITH:
-    case NODE_TRY: return false;
-    default: return node_each_child(node, is_quiet, context);
+    case NODE_TRY:
+        return false;
+    default:
+        return node_each_child(node, is_quiet, context);
     }
 }
 
@@ -271,7 +279,8 @@ static void bind_definition(Binder *binder, const Node *node)
     bool is_class = node->kind == NODE_CLASS_DEF;
     Scope *outer = binder->scope, *inner = scope_of(binder->analysis, node, outer);
     if (!is_class && !inner->runs_from)
-        inner->runs_from = binder->quiet_until > node->start ? binder->quiet_until : node->start + 1;
+        inner->runs_from =
+            binder->quiet_until > node->start ? binder->quiet_until : node->start + 1;
     inner->takes_self = outer->kind == SCOPE_CLASS;
     for (size_t i = 0; !is_class && i < node->function.decorators.count; i++) {
         const Node *decorator = node->function.decorators.items[i];
@@ -334,26 +343,39 @@ static void bind_statement(Binder *binder, const Node *node)
     scope_declare_walruses(binder->analysis, binder->scope, node);
     switch (node->kind) {
     case NODE_FUNCTION_DEF:
-    case NODE_CLASS_DEF: return bind_definition(binder, node);
-    case NODE_ASSIGN: return bind_assignment(binder, node);
-    case NODE_AUG_ASSIGN: return bind_targets(binder, node->binary.left, NOWHERE);
+    case NODE_CLASS_DEF:
+        return bind_definition(binder, node);
+    case NODE_ASSIGN:
+        return bind_assignment(binder, node);
+    case NODE_AUG_ASSIGN:
+        return bind_targets(binder, node->binary.left, NOWHERE);
     case NODE_ANN_ASSIGN:
         return bind_targets(binder, node->ann_assign.target,
                             node->ann_assign.value ? after : NOWHERE);
-    case NODE_TYPE_ALIAS: return bind_targets(binder, node->type_alias.name, after);
-    case NODE_DELETE: return bind_targets(binder, node, NOWHERE);
+    case NODE_TYPE_ALIAS:
+        return bind_targets(binder, node->type_alias.name, after);
+    case NODE_DELETE:
+        return bind_targets(binder, node, NOWHERE);
     case NODE_FOR:
-    case NODE_WHILE: return bind_loop(binder, node);
-    case NODE_IF: return bind_if(binder, node);
-    case NODE_WITH: return bind_with(binder, node);
-    case NODE_MATCH: return bind_match(binder, node);
+    case NODE_WHILE:
+        return bind_loop(binder, node);
+    case NODE_IF:
+        return bind_if(binder, node);
+    case NODE_WITH:
+        return bind_with(binder, node);
+    case NODE_MATCH:
+        return bind_match(binder, node);
     case NODE_TRY:
-    case NODE_TRY_STAR: return bind_try(binder, node);
+    case NODE_TRY_STAR:
+        return bind_try(binder, node);
     case NODE_IMPORT:
-    case NODE_IMPORT_FROM: return bind_import(binder, node);
+    case NODE_IMPORT_FROM:
+        return bind_import(binder, node);
     case NODE_GLOBAL:
-    case NODE_NONLOCAL: return bind_declaration(binder, node);
-    default: return;
+    case NODE_NONLOCAL:
+        return bind_declaration(binder, node);
+    default:
+        return;
     }
 }
 

@@ -40,9 +40,11 @@ static Arguments without_first(const Arguments *arguments)
 /* Whether the callee does nothing with its first argument but read an attribute of it. */
 static bool only_reads_attribute(Values callees)
 {
-    EACH_VALUE (callee, callees) {
+    EACH_VALUE(callee, callees)
+    {
         Role role = value_role(callee);
-        if (role != ROLE_GET_ATTRIBUTE && role != ROLE_HAS_ATTRIBUTE && callee->kind != VALUE_GETTER)
+        if (role != ROLE_GET_ATTRIBUTE && role != ROLE_HAS_ATTRIBUTE
+            && callee->kind != VALUE_GETTER)
             return false;
     }
     return true;
@@ -54,8 +56,9 @@ static Arguments evaluate_arguments(Analysis *analysis, const Node *node, Use fi
     Argument *items = arena_array(&analysis->arena, count, sizeof *items);
     for (size_t i = 0; i < positional; i++) {
         const Node *argument = node->call.args.items[i];
-        items[i] = (Argument){argument, NULL, evaluate(analysis, argument, i ? USE_HANDED : first_use),
-                              argument->kind == NODE_STARRED};
+        items[i] =
+            (Argument){argument, NULL, evaluate(analysis, argument, i ? USE_HANDED : first_use),
+                       argument->kind == NODE_STARRED};
     }
     for (size_t i = positional; i < count; i++) {
         const Node *keyword = node->call.keywords.items[i - positional];
@@ -111,7 +114,8 @@ static Values make_getter(Analysis *analysis, const Value *callee, const Argumen
     bool takes_many = span_is(callee->symbol->name, "attrgetter");
     Values getters = NULL;
     for (size_t i = 0; i < arguments->positional && (i == 0 || takes_many); i++)
-        EACH_VALUE (name, arguments->items[i].values) {
+        EACH_VALUE(name, arguments->items[i].values)
+        {
             Value getter = *UNKNOWN;
             if (value_is_exact(name)) {
                 getter = (Value){VALUE_GETTER, .text = name->text};
@@ -127,17 +131,18 @@ static Values make_getter(Analysis *analysis, const Value *callee, const Argumen
 
 static Values get_attribute(Analysis *analysis, const Arguments *arguments)
 {
-    Values values = read_named_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0),
-                                         argument_or_unknown(arguments, 1));
+    Values values =
+        read_named_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0),
+                             argument_or_unknown(arguments, 1));
     return values_join(analysis, values, argument_values(arguments, 2, NULL));
 }
 
 static Values set_attribute(Analysis *analysis, const Arguments *arguments)
 {
-    EACH_VALUE (name, argument_values(arguments, 1, NULL))
-        if (value_is_exact(name))
-            write_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0), name->text,
-                            argument_values(arguments, 2, NULL));
+    EACH_VALUE(name, argument_values(arguments, 1, NULL))
+    if (value_is_exact(name))
+        write_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0), name->text,
+                        argument_values(arguments, 2, NULL));
     return UNKNOWN;
 }
 
@@ -151,7 +156,8 @@ static Values variables(Analysis *analysis, const Value *callee)
 static Values import_by_name(Analysis *analysis, const Arguments *arguments)
 {
     Values modules = UNKNOWN;
-    EACH_VALUE (name, argument_values(arguments, 0, "name")) {
+    EACH_VALUE(name, argument_values(arguments, 0, "name"))
+    {
         Span rest = name->text, top;
         if (!value_is_exact(name) || !span_split(&rest, '.', &top))
             continue;
@@ -169,9 +175,9 @@ static Values call_partial(Analysis *analysis, const Arguments *arguments)
     Arguments rest = without_first(arguments);
     if (rest.count == arguments->count)
         return UNKNOWN;
-    EACH_VALUE (function, functions)
-        if (value_role(function) == ROLE_PARTIAL)
-            return UNKNOWN;
+    EACH_VALUE(function, functions)
+    if (value_role(function) == ROLE_PARTIAL)
+        return UNKNOWN;
     judge_use(analysis, arguments->node, call_values(analysis, functions, &rest), USE_ALIAS);
     return rest.positional > 0 ? UNKNOWN : functions;
 }
@@ -179,9 +185,11 @@ static Values call_partial(Analysis *analysis, const Arguments *arguments)
 /* str(path) is a string, and list(items) has the same items. */
 static Values call_identity(Analysis *analysis, const Value *callee, const Arguments *arguments)
 {
-    bool makes_text = span_is(callee->symbol->name, "str") || callee->symbol->parent != analysis->builtins;
+    bool makes_text =
+        span_is(callee->symbol->name, "str") || callee->symbol->parent != analysis->builtins;
     Values values = NULL;
-    EACH_VALUE (value, argument_or_unknown(arguments, 0)) {
+    EACH_VALUE(value, argument_or_unknown(arguments, 0))
+    {
         Value result = *value;
         if (value_has_text(value) && makes_text)
             result.kind = VALUE_STRING;
@@ -196,26 +204,37 @@ static Values call_symbol(Analysis *analysis, const Value *callee, const Argumen
 {
     judge_call(analysis, callee, arguments);
     switch (value_role(callee)) {
-    case ROLE_NONE: return UNKNOWN;
-    case ROLE_GET_ATTRIBUTE: return get_attribute(analysis, arguments);
-    case ROLE_SET_ATTRIBUTE: return set_attribute(analysis, arguments);
-    case ROLE_ATTRIBUTE_GETTER: return make_getter(analysis, callee, arguments);
-    case ROLE_NAMESPACE: return variables(analysis, callee);
+    case ROLE_NONE:
+        return UNKNOWN;
+    case ROLE_GET_ATTRIBUTE:
+        return get_attribute(analysis, arguments);
+    case ROLE_SET_ATTRIBUTE:
+        return set_attribute(analysis, arguments);
+    case ROLE_ATTRIBUTE_GETTER:
+        return make_getter(analysis, callee, arguments);
+    case ROLE_NAMESPACE:
+        return variables(analysis, callee);
     case ROLE_VARS:
         return arguments->positional ? read_members(analysis, arguments->items[0].values)
                                      : variables(analysis, callee);
-    case ROLE_IMPORT: return import_by_name(analysis, arguments);
-    case ROLE_PARTIAL: return call_partial(analysis, arguments);
-    case ROLE_IDENTITY: return call_identity(analysis, callee, arguments);
-    case ROLE_ITEM: return values_items(analysis, argument_or_unknown(arguments, 0));
-    default: return fold_function(analysis, value_role(callee), arguments);
+    case ROLE_IMPORT:
+        return import_by_name(analysis, arguments);
+    case ROLE_PARTIAL:
+        return call_partial(analysis, arguments);
+    case ROLE_IDENTITY:
+        return call_identity(analysis, callee, arguments);
+    case ROLE_ITEM:
+        return values_items(analysis, argument_or_unknown(arguments, 0));
+    default:
+        return fold_function(analysis, value_role(callee), arguments);
     }
 }
 
 static Values call_values(Analysis *analysis, Values callees, const Arguments *arguments)
 {
     Values results = NULL;
-    EACH_VALUE (callee, callees) {
+    EACH_VALUE(callee, callees)
+    {
         Values more = UNKNOWN;
         analysis_spend(analysis, 1 + arguments->count);
         if (callee->kind == VALUE_SYMBOL)
@@ -316,7 +335,8 @@ static Values evaluate_method_call(Analysis *analysis, const Node *node)
     judge_method_call(analysis, receivers, name, &arguments);
     Values results = NULL;
     bool is_understood = true;
-    EACH_VALUE (receiver, receivers) {
+    EACH_VALUE(receiver, receivers)
+    {
         analysis_spend(analysis, 1 + arguments.count);
         Values more = call_method(analysis, receiver, name, &arguments);
         results = values_join(analysis, results, more);

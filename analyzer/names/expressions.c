@@ -131,7 +131,8 @@ static Values evaluate_joined(Analysis *analysis, const Node *node)
 {
     Values text = fold_text(analysis, SPAN(""));
     for (size_t i = 0; i < node->items.count; i++)
-        text = fold_concatenate(analysis, text, evaluate(analysis, node->items.items[i], USE_OPERAND));
+        text =
+            fold_concatenate(analysis, text, evaluate(analysis, node->items.items[i], USE_OPERAND));
     return fold_finish(analysis, node, text);
 }
 
@@ -184,9 +185,12 @@ static Values evaluate_choice(Analysis *analysis, const Node *node, Use use)
 static Values evaluate_reference(Analysis *analysis, const Node *node)
 {
     switch (node->kind) {
-    case NODE_NAME: return scope_load(analysis, analysis->scope, span_of(node->name), node->start);
-    case NODE_CALL: return evaluate_call(analysis, node);
-    case NODE_SUBSCRIPT: return evaluate_subscript(analysis, node);
+    case NODE_NAME:
+        return scope_load(analysis, analysis->scope, span_of(node->name), node->start);
+    case NODE_CALL:
+        return evaluate_call(analysis, node);
+    case NODE_SUBSCRIPT:
+        return evaluate_subscript(analysis, node);
     default:
         return read_attribute(analysis, node, evaluate(analysis, node->attribute.value, USE_BASE),
                               span_of(node->attribute.name));
@@ -205,30 +209,45 @@ Values evaluate(Analysis *analysis, const Node *node, Use use)
         judge_use(analysis, node, values, use);
         return values;
     }
-    case NODE_CONSTANT: return evaluate_constant(analysis, node);
+    case NODE_CONSTANT:
+        return evaluate_constant(analysis, node);
     case NODE_LIST:
     case NODE_TUPLE:
-    case NODE_SET: return evaluate_sequence(analysis, node);
-    case NODE_DICT: return evaluate_dict(analysis, node);
+    case NODE_SET:
+        return evaluate_sequence(analysis, node);
+    case NODE_DICT:
+        return evaluate_dict(analysis, node);
     case NODE_LIST_COMP:
     case NODE_SET_COMP:
     case NODE_DICT_COMP:
-    case NODE_GENERATOR_EXP: return evaluate_comprehension(analysis, node);
-    case NODE_LAMBDA: return evaluate_lambda(analysis, node);
-    case NODE_BIN_OP: return evaluate_binary(analysis, node);
-    case NODE_COMPARE: return evaluate_comparison(analysis, node);
-    case NODE_JOINED_STR: return evaluate_joined(analysis, node);
-    case NODE_FORMATTED_VALUE: return evaluate_formatted(analysis, node);
+    case NODE_GENERATOR_EXP:
+        return evaluate_comprehension(analysis, node);
+    case NODE_LAMBDA:
+        return evaluate_lambda(analysis, node);
+    case NODE_BIN_OP:
+        return evaluate_binary(analysis, node);
+    case NODE_COMPARE:
+        return evaluate_comparison(analysis, node);
+    case NODE_JOINED_STR:
+        return evaluate_joined(analysis, node);
+    case NODE_FORMATTED_VALUE:
+        return evaluate_formatted(analysis, node);
     case NODE_IF_EXP:
     case NODE_BOOL_OP:
-    case NODE_NAMED_EXPR: return evaluate_choice(analysis, node, use);
+    case NODE_NAMED_EXPR:
+        return evaluate_choice(analysis, node, use);
     case NODE_YIELD:
-    case NODE_YIELD_FROM: return evaluate_yield(analysis, node);
-    case NODE_AWAIT: return evaluate(analysis, node->operand, USE_OPERAND);
-    case NODE_STARRED: return values_items(analysis, evaluate(analysis, node->operand, USE_OPERAND));
+    case NODE_YIELD_FROM:
+        return evaluate_yield(analysis, node);
+    case NODE_AWAIT:
+        return evaluate(analysis, node->operand, USE_OPERAND);
+    case NODE_STARRED:
+        return values_items(analysis, evaluate(analysis, node->operand, USE_OPERAND));
     case NODE_UNARY_OP:
         evaluate(analysis, node->operand, node->op == OP_NOT ? USE_TESTED : USE_OPERAND);
         return UNKNOWN;
-    default: node_each_child(node, evaluate_operand, analysis); return UNKNOWN;
+    default:
+        node_each_child(node, evaluate_operand, analysis);
+        return UNKNOWN;
     }
 }

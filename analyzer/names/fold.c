@@ -60,15 +60,16 @@ static Values combine(Analysis *analysis, Values left, Values right, ValueKind k
     if (is_too_many || right->count > FULL_SET)
         right = values_thin(analysis, right);
     Values results = NULL;
-    EACH_VALUE (a, left)
-        EACH_VALUE (b, right) {
-            Value result = *UNKNOWN;
-            if (value_has_text(a) || value_has_text(b))
-                result = (Value){kind, .is_reported = a->is_reported || b->is_reported,
-                                 .text = put_together(analysis, text_of(a), text_of(b))};
-            bool is_only_hole = result.text.length == 1 && ends_with_hole(result.text);
-            results = values_add(analysis, results, is_only_hole ? *UNKNOWN : result);
-        }
+    EACH_VALUE(a, left)
+    EACH_VALUE(b, right)
+    {
+        Value result = *UNKNOWN;
+        if (value_has_text(a) || value_has_text(b))
+            result = (Value){kind, .is_reported = a->is_reported || b->is_reported,
+                             .text = put_together(analysis, text_of(a), text_of(b))};
+        bool is_only_hole = result.text.length == 1 && ends_with_hole(result.text);
+        results = values_add(analysis, results, is_only_hole ? *UNKNOWN : result);
+    }
     return results;
 }
 
@@ -85,7 +86,8 @@ Values fold_join_paths(Analysis *analysis, Values left, Values right, ValueKind 
 Values fold_finish(Analysis *analysis, const Node *node, Values values)
 {
     bool found = false;
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         if (value->kind == VALUE_PATH)
             judge_path_made(analysis, node, value->text);
         if (value->kind == VALUE_STRING && !value->is_reported)
@@ -94,7 +96,8 @@ Values fold_finish(Analysis *analysis, const Node *node, Values values)
     if (!found)
         return values;
     Values marked = NULL;
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         Value copy = *value;
         copy.is_reported = true;
         marked = values_add(analysis, marked, copy);
@@ -138,8 +141,9 @@ Values fold_slice(Analysis *analysis, const Value *string, const Node *index)
             return UNKNOWN;
     if (literal_integer(index, &at) && at >= -length && at < length)
         return fold_text(analysis, (Span){text.data + (at < 0 ? at + length : at), 1});
-    if (index->kind != NODE_SLICE || (index->slice.step && !literal_integer(index->slice.step, &step))
-        || step == 0 || step > MAX_FOLDED_BYTES || step < -MAX_FOLDED_BYTES)
+    if (index->kind != NODE_SLICE
+        || (index->slice.step && !literal_integer(index->slice.step, &step)) || step == 0
+        || step > MAX_FOLDED_BYTES || step < -MAX_FOLDED_BYTES)
         return UNKNOWN;
     int64_t from = step < 0 ? length - 1 : 0, to = step < 0 ? -1 : length;
     if (!slice_end(index->slice.lower, length, step, &from)
@@ -155,11 +159,10 @@ Values fold_slice(Analysis *analysis, const Value *string, const Node *index)
 static Values percent_operand(Analysis *analysis, Values operands, int64_t position)
 {
     Values values = NULL;
-    EACH_VALUE (operand, operands)
-        values = operand->kind == VALUE_CONTAINER
-                   ? values_join(analysis, values,
-                                 container_load_at(analysis, operand->container, position))
-                   : values_add(analysis, values, *operand);
+    EACH_VALUE(operand, operands)
+    values = operand->kind == VALUE_CONTAINER ? values_join(
+                 analysis, values, container_load_at(analysis, operand->container, position))
+                                              : values_add(analysis, values, *operand);
     return values;
 }
 
@@ -188,11 +191,11 @@ static Values filter(Analysis *analysis, Values values, ValueKind kind, bool kee
 {
     Values kept = NULL;
     bool is_all = true;
-    EACH_VALUE (value, values)
-        is_all &= (value->kind == kind) == keep;
-    EACH_VALUE (value, is_all ? NULL : values)
-        if ((value->kind == kind) == keep)
-            kept = values_add(analysis, kept, *value);
+    EACH_VALUE(value, values)
+    is_all &= (value->kind == kind) == keep;
+    EACH_VALUE(value, is_all ? NULL : values)
+    if ((value->kind == kind) == keep)
+        kept = values_add(analysis, kept, *value);
     return is_all ? values : kept;
 }
 
@@ -219,10 +222,9 @@ Values fold_operator(Analysis *analysis, const Node *node, Values left, Values r
         results = fold_join_paths(analysis, left, right, VALUE_PATH);
     else if (node->op != OP_MOD)
         return UNKNOWN;
-    EACH_VALUE (template, node->op == OP_MOD ? left : NULL)
-        results = values_join(analysis, results,
-                              template->kind == VALUE_STRING
-                                  ? fold_percent(analysis, template, right)
-                                  : UNKNOWN);
+    EACH_VALUE(template, node->op == OP_MOD ? left : NULL)
+    results = values_join(analysis, results,
+                          template->kind == VALUE_STRING ? fold_percent(analysis, template, right)
+                                                         : UNKNOWN);
     return fold_finish(analysis, node, results);
 }

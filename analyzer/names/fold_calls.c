@@ -102,8 +102,8 @@ static Values rewrite_one(Analysis *analysis, const Value *string, Rewrite *rewr
 static Values rewrite_all(Analysis *analysis, Values strings, Rewrite *rewrite)
 {
     Values results = NULL;
-    EACH_VALUE (string, strings)
-        results = values_join(analysis, results, rewrite_one(analysis, string, rewrite));
+    EACH_VALUE(string, strings)
+    results = values_join(analysis, results, rewrite_one(analysis, string, rewrite));
     return results;
 }
 
@@ -136,7 +136,8 @@ static Values format_field(Analysis *analysis, Span field, size_t *next, const A
     bool is_numbered = field.length == 1 && is_between(field.data[0], '0', '9');
     const Argument *argument;
     if (field.length == 0 || is_numbered)
-        argument = argument_find(arguments, is_numbered ? (size_t)(field.data[0] - '0') : *next, NULL);
+        argument =
+            argument_find(arguments, is_numbered ? (size_t)(field.data[0] - '0') : *next, NULL);
     else
         argument = argument_find(arguments, SIZE_MAX, arena_copy(&analysis->arena, field));
     analysis_spend(analysis, arguments->count);
@@ -151,7 +152,8 @@ static Values format(Analysis *analysis, Span rest, const Arguments *arguments)
     for (size_t next = 0; span_split(&rest, '{', &plain);) {
         text = fold_concatenate(analysis, text, fold_text(analysis, plain));
         if (span_split(&rest, '}', &field))
-            text = fold_concatenate(analysis, text, format_field(analysis, field, &next, arguments));
+            text =
+                fold_concatenate(analysis, text, format_field(analysis, field, &next, arguments));
     }
     return text;
 }
@@ -224,8 +226,8 @@ static Values string_method(Analysis *analysis, const Value *string, Span name,
         return rewrite_one(analysis, string, span_is(name, "upper") ? to_upper : to_lower);
     if (!span_is(name, "join") || arguments->count != 1)
         return UNKNOWN;
-    EACH_VALUE (sequence, arguments->items[0].values)
-        results = values_join(analysis, results, join_items(analysis, self, sequence));
+    EACH_VALUE(sequence, arguments->items[0].values)
+    results = values_join(analysis, results, join_items(analysis, self, sequence));
     return results;
 }
 
@@ -287,9 +289,9 @@ static Values by_codec(Analysis *analysis, Values strings, const Arguments *argu
 static Values parents(Analysis *analysis, Values paths)
 {
     Values results = NULL;
-    EACH_VALUE (path, paths)
-        results = values_join(analysis, results,
-                              value_has_text(path) ? fold_parent(analysis, path) : UNKNOWN);
+    EACH_VALUE(path, paths)
+    results = values_join(analysis, results,
+                          value_has_text(path) ? fold_parent(analysis, path) : UNKNOWN);
     return results;
 }
 
@@ -301,16 +303,24 @@ static Values function_result(Analysis *analysis, Role role, const Arguments *ar
     case ROLE_JOIN:
         return join_arguments(analysis, fold_text(analysis, SPAN("")), arguments,
                               role == ROLE_PATH ? VALUE_PATH : VALUE_STRING);
-    case ROLE_HOME: return values_add(analysis, NULL, (Value){VALUE_PATH, .text = SPAN("~")});
+    case ROLE_HOME:
+        return values_add(analysis, NULL, (Value){VALUE_PATH, .text = SPAN("~")});
     case ROLE_WORKSPACE:
         return values_add(analysis, NULL, (Value){VALUE_PATH, .text = SPAN("/workspace")});
-    case ROLE_PARENT: return parents(analysis, first);
-    case ROLE_CHARACTER: return character(analysis, arguments);
-    case ROLE_REVERSED: return rewrite_all(analysis, first, reverse);
-    case ROLE_BASE64: return rewrite_all(analysis, first, from_base64);
-    case ROLE_HEX: return rewrite_all(analysis, first, from_hex);
-    case ROLE_CODEC: return by_codec(analysis, first, arguments);
-    default: return UNKNOWN;
+    case ROLE_PARENT:
+        return parents(analysis, first);
+    case ROLE_CHARACTER:
+        return character(analysis, arguments);
+    case ROLE_REVERSED:
+        return rewrite_all(analysis, first, reverse);
+    case ROLE_BASE64:
+        return rewrite_all(analysis, first, from_base64);
+    case ROLE_HEX:
+        return rewrite_all(analysis, first, from_hex);
+    case ROLE_CODEC:
+        return by_codec(analysis, first, arguments);
+    default:
+        return UNKNOWN;
     }
 }
 

@@ -8,7 +8,8 @@
 Values read_members(Analysis *analysis, Values owners)
 {
     Values members = NULL;
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         bool is_symbol = owner->kind == VALUE_SYMBOL;
         members = values_add(analysis, members,
                              (Value){VALUE_MEMBERS, is_symbol ? owner->certainty : CERTAIN,
@@ -41,7 +42,8 @@ Values read_attribute(Analysis *analysis, const Node *node, Values owners, Span 
         return read_members(analysis, owners);
     Values values = NULL;
     bool is_object = false;
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         if (owner->kind == VALUE_SYMBOL)
             values = values_join(analysis, values, read_from_symbol(analysis, owner, name));
         else if (owner->kind == VALUE_PATH && span_is(name, "parent"))
@@ -58,10 +60,11 @@ Values read_named_attribute(Analysis *analysis, const Node *node, Values owners,
 {
     Values values = NULL;
     bool is_computed = false;
-    EACH_VALUE (name, names) {
+    EACH_VALUE(name, names)
+    {
         if (value_is_exact(name))
-            values = values_join(analysis, values,
-                                 read_attribute(analysis, node, owners, name->text));
+            values =
+                values_join(analysis, values, read_attribute(analysis, node, owners, name->text));
         else
             is_computed = true;
     }
@@ -74,7 +77,8 @@ Values read_named_attribute(Analysis *analysis, const Node *node, Values owners,
 void write_attribute(Analysis *analysis, const Node *node, Values owners, Span name, Values values)
 {
     judge_attribute(analysis, node, owners, name);
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         if (owner->kind != VALUE_SYMBOL || owner->certainty == POSSIBLE)
             continue;
         Symbol *member = symbol_child(analysis, owner->symbol, name);
@@ -111,7 +115,8 @@ static Values read_entries(Analysis *analysis, const Node *node, const Value *na
                            Values keys)
 {
     Values values = NULL;
-    EACH_VALUE (key, keys) {
+    EACH_VALUE(key, keys)
+    {
         bool is_known = value_is_exact(key) && key->text.length > 0;
         values = values_join(analysis, values,
                              is_known ? read_entry(analysis, node, namespace, key->text) : UNKNOWN);
@@ -137,7 +142,8 @@ Values read_item(Analysis *analysis, const Node *node, Values owners, const Node
                  Values keys)
 {
     Values values = NULL;
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         Values more = UNKNOWN;
         if (owner->kind == VALUE_CONTAINER)
             more = read_from_container(analysis, node, owner->container, index, keys);

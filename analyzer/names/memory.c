@@ -171,10 +171,12 @@ static Meaning meaning_of(Analysis *analysis, const Global *global, const Value 
 
 static bool learn_values(GateMemory *memory, Analysis *analysis, Global *global, Values values)
 {
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         if (!add_meaning(memory, global, meaning_of(analysis, global, value)))
             return false;
-        EACH_VALUE (item, value->kind == VALUE_CONTAINER ? value->container->all.values : NULL) {
+        EACH_VALUE(item, value->kind == VALUE_CONTAINER ? value->container->all.values : NULL)
+        {
             Meaning held = meaning_of(analysis, global, item);
             if (held.kind != VALUE_SYMBOL)
                 continue;

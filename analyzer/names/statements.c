@@ -26,7 +26,8 @@ static void store(Analysis *analysis, const Node *node, Span name, Values values
 static Values unpack(Analysis *analysis, Values values, int64_t position)
 {
     Values items = NULL;
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         Value one = *value;
         one.next = NULL;
         bool is_sequence = value->kind == VALUE_CONTAINER && !value->container->is_dict;
@@ -56,7 +57,8 @@ static void assign_item(Analysis *analysis, const Node *target, Values values)
 {
     Values owners = evaluate(analysis, target->binary.left, USE_OPERAND);
     Values keys = evaluate(analysis, target->binary.right, USE_HANDED);
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         if (owner->kind == VALUE_CONTAINER)
             container_store(analysis, owner->container, keys, values);
         if (owner->kind == VALUE_MEMBERS && owner->symbol == analysis->builtins)
@@ -68,14 +70,18 @@ void assign(Analysis *analysis, const Node *target, Values values)
 {
     analysis_spend(analysis, 1);
     switch (target->kind) {
-    case NODE_NAME: return store(analysis, target, span_of(target->name), values);
-    case NODE_STARRED: return assign(analysis, target->operand, values);
-    case NODE_SUBSCRIPT: return assign_item(analysis, target, values);
+    case NODE_NAME:
+        return store(analysis, target, span_of(target->name), values);
+    case NODE_STARRED:
+        return assign(analysis, target->operand, values);
+    case NODE_SUBSCRIPT:
+        return assign_item(analysis, target, values);
     case NODE_ATTRIBUTE:
         return write_attribute(analysis, target,
                                evaluate(analysis, target->attribute.value, USE_BASE),
                                span_of(target->attribute.name), values);
-    default: return assign_each(analysis, target->items, values, assign);
+    default:
+        return assign_each(analysis, target->items, values, assign);
     }
 }
 
@@ -213,11 +219,11 @@ static Values module_named(Analysis *analysis, Span dotted)
         Values inner = NULL;
         if (!modules)
             inner = symbol_meanings(analysis, symbol_named(analysis, part), CERTAIN);
-        EACH_VALUE (module, modules)
-            if (module->kind == VALUE_SYMBOL) {
-                Symbol *child = symbol_child(analysis, module->symbol, part);
-                inner = values_join(analysis, inner, symbol_meanings(analysis, child, CERTAIN));
-            }
+        EACH_VALUE(module, modules)
+        if (module->kind == VALUE_SYMBOL) {
+            Symbol *child = symbol_child(analysis, module->symbol, part);
+            inner = values_join(analysis, inner, symbol_meanings(analysis, child, CERTAIN));
+        }
         modules = inner;
     }
     return modules;
@@ -277,9 +283,12 @@ static void match(Analysis *analysis, const Node *pattern, Values subject)
 {
     analysis_spend(analysis, 1);
     switch (pattern->kind) {
-    case NODE_MATCH_CLASS: return match_class(analysis, pattern, subject);
-    case NODE_MATCH_MAPPING: return match_mapping(analysis, pattern, subject);
-    case NODE_MATCH_SEQUENCE: return assign_each(analysis, pattern->items, subject, match);
+    case NODE_MATCH_CLASS:
+        return match_class(analysis, pattern, subject);
+    case NODE_MATCH_MAPPING:
+        return match_mapping(analysis, pattern, subject);
+    case NODE_MATCH_SEQUENCE:
+        return assign_each(analysis, pattern->items, subject, match);
     case NODE_MATCH_OR:
         for (size_t i = 0; i < pattern->items.count; i++)
             match(analysis, pattern->items.items[i], subject);
@@ -291,7 +300,8 @@ static void match(Analysis *analysis, const Node *pattern, Values subject)
         if (pattern->keyword.name)
             store(analysis, pattern, span_of(pattern->keyword.name), subject);
         return;
-    default: evaluate(analysis, pattern->operand, USE_OPERAND);
+    default:
+        evaluate(analysis, pattern->operand, USE_OPERAND);
     }
 }
 
@@ -338,23 +348,37 @@ static bool evaluate_handed(const Node *node, void *analysis)
 void evaluate_statement(Analysis *analysis, const Node *node)
 {
     switch (node->kind) {
-    case NODE_EXPR: return evaluate_optional(analysis, node->operand, USE_TESTED);
-    case NODE_ASSIGN: return evaluate_assignment(analysis, node);
-    case NODE_AUG_ASSIGN: return evaluate_update(analysis, node);
-    case NODE_ANN_ASSIGN: return evaluate_annotated(analysis, node);
-    case NODE_FUNCTION_DEF: return evaluate_def(analysis, node);
-    case NODE_CLASS_DEF: return evaluate_class(analysis, node);
-    case NODE_IMPORT: return evaluate_import(analysis, node);
-    case NODE_IMPORT_FROM: return evaluate_import_from(analysis, node);
-    case NODE_MATCH: return evaluate_match(analysis, node);
-    case NODE_WITH: return evaluate_with(analysis, node);
-    case NODE_EXCEPT_HANDLER: return evaluate_handler(analysis, node);
-    case NODE_FOR: return evaluate_for(analysis, node);
-    case NODE_IF: return evaluate_optional(analysis, node->branch.test, USE_TESTED);
+    case NODE_EXPR:
+        return evaluate_optional(analysis, node->operand, USE_TESTED);
+    case NODE_ASSIGN:
+        return evaluate_assignment(analysis, node);
+    case NODE_AUG_ASSIGN:
+        return evaluate_update(analysis, node);
+    case NODE_ANN_ASSIGN:
+        return evaluate_annotated(analysis, node);
+    case NODE_FUNCTION_DEF:
+        return evaluate_def(analysis, node);
+    case NODE_CLASS_DEF:
+        return evaluate_class(analysis, node);
+    case NODE_IMPORT:
+        return evaluate_import(analysis, node);
+    case NODE_IMPORT_FROM:
+        return evaluate_import_from(analysis, node);
+    case NODE_MATCH:
+        return evaluate_match(analysis, node);
+    case NODE_WITH:
+        return evaluate_with(analysis, node);
+    case NODE_EXCEPT_HANDLER:
+        return evaluate_handler(analysis, node);
+    case NODE_FOR:
+        return evaluate_for(analysis, node);
+    case NODE_IF:
+        return evaluate_optional(analysis, node->branch.test, USE_TESTED);
     case NODE_WHILE:
         evaluate(analysis, node->branch.test, USE_TESTED);
         return judge_loop(analysis, node);
-    case NODE_DELETE: return assign_each(analysis, node->items, NULL, assign);
+    case NODE_DELETE:
+        return assign_each(analysis, node->items, NULL, assign);
     case NODE_RETURN:
         return cell_write(analysis, &analysis->scope->result,
                           node->operand ? evaluate(analysis, node->operand, USE_HANDED) : UNKNOWN);
@@ -363,7 +387,10 @@ void evaluate_statement(Analysis *analysis, const Node *node)
         evaluate(analysis, node->type_alias.value, USE_HANDED);
         return assign(analysis, node->type_alias.name, UNKNOWN);
     case NODE_RAISE:
-    case NODE_ASSERT: node_each_child(node, evaluate_handed, analysis); return;
-    default: return;
+    case NODE_ASSERT:
+        node_each_child(node, evaluate_handed, analysis);
+        return;
+    default:
+        return;
     }
 }

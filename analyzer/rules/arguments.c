@@ -24,12 +24,16 @@ static Place place_of(Analysis *analysis, Span path)
 static const char *rule_for(Place place, Access access)
 {
     switch (place) {
-    case PLACE_SENSITIVE: return "filesystem.sensitive";
-    case PLACE_SYSTEM: return access == ACCESS_READ ? "filesystem.outside" : "filesystem.destroy";
+    case PLACE_SENSITIVE:
+        return "filesystem.sensitive";
+    case PLACE_SYSTEM:
+        return access == ACCESS_READ ? "filesystem.outside" : "filesystem.destroy";
     case PLACE_OUTSIDE:
         return access == ACCESS_DELETE ? "filesystem.destroy" : "filesystem.outside";
-    case PLACE_MOUNTED: return access == ACCESS_DELETE ? "filesystem.destroy" : NULL;
-    default: return NULL;
+    case PLACE_MOUNTED:
+        return access == ACCESS_DELETE ? "filesystem.destroy" : NULL;
+    default:
+        return NULL;
     }
 }
 
@@ -47,14 +51,15 @@ static void judge_path(Analysis *analysis, const Node *node, Span path, Sink sin
 /* Many readers take a list of paths too. */
 static void judge_paths(Analysis *analysis, const Node *node, Values values, Sink sink)
 {
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         if (value_has_text(value))
             judge_path(analysis, node, value->text, sink);
         if (value->kind != VALUE_CONTAINER || value->container->is_dict)
             continue;
-        EACH_VALUE (item, cell_read(analysis, &value->container->all))
-            if (value_has_text(item))
-                judge_path(analysis, node, item->text, sink);
+        EACH_VALUE(item, cell_read(analysis, &value->container->all))
+        if (value_has_text(item))
+            judge_path(analysis, node, item->text, sink);
     }
 }
 
@@ -72,10 +77,10 @@ static void judge_path_argument(Analysis *analysis, const Arguments *arguments, 
 
 static bool mode_writes(Values modes)
 {
-    EACH_VALUE (mode, modes)
-        for (size_t i = 0; value_is_exact(mode) && mode->text.length <= 4 && i < mode->text.length; i++)
-            if (mode->text.data[i] && strchr("wax+", mode->text.data[i]))
-                return true;
+    EACH_VALUE(mode, modes)
+    for (size_t i = 0; value_is_exact(mode) && mode->text.length <= 4 && i < mode->text.length; i++)
+        if (mode->text.data[i] && strchr("wax+", mode->text.data[i]))
+            return true;
     return false;
 }
 
@@ -93,7 +98,8 @@ static Access access_of(const Entry *entry)
                                            : ACCESS_READ;
 }
 
-static void judge_sink(Analysis *analysis, const Entry *entry, Sink sink, const Arguments *arguments)
+static void judge_sink(Analysis *analysis, const Entry *entry, Sink sink,
+                       const Arguments *arguments)
 {
     sink.access = access_of(entry);
     sink.fetches = entry_has(entry, TRAIT_FETCHES);
@@ -164,9 +170,9 @@ static void judge_embedded(Analysis *analysis, const Node *node, Span text)
 
 static void judge_embedded_in(Analysis *analysis, const Node *node, Values strings)
 {
-    EACH_VALUE (string, strings)
-        if (string->kind == VALUE_STRING)
-            judge_embedded(analysis, node, string->text);
+    EACH_VALUE(string, strings)
+    if (string->kind == VALUE_STRING)
+        judge_embedded(analysis, node, string->text);
 }
 
 /* In a template, only the fields are read. */
@@ -183,7 +189,8 @@ static void judge_template(Analysis *analysis, const Node *node, Span rest)
 
 static bool is_literal(const Argument *argument, ConstantType type)
 {
-    return argument && argument->node->kind == NODE_CONSTANT && argument->node->constant.type == type;
+    return argument && argument->node->kind == NODE_CONSTANT
+        && argument->node->constant.type == type;
 }
 
 static bool spreads_keywords(const Arguments *arguments)
@@ -196,10 +203,10 @@ static bool spreads_keywords(const Arguments *arguments)
 
 static bool is_safe_loader(Values loaders)
 {
-    EACH_VALUE (loader, loaders)
-        if (loader->kind == VALUE_SYMBOL ? !entry_has(loader->symbol->entry, TRAIT_SAFE_LOADER)
-                                         : loader->kind != VALUE_UNKNOWN || loaders->count == 1)
-            return false;
+    EACH_VALUE(loader, loaders)
+    if (loader->kind == VALUE_SYMBOL ? !entry_has(loader->symbol->entry, TRAIT_SAFE_LOADER)
+                                     : loader->kind != VALUE_UNKNOWN || loaders->count == 1)
+        return false;
     return loaders != NULL;
 }
 
@@ -213,10 +220,10 @@ static bool times_text(const Arguments *arguments)
 {
     static const char *const names[] = {"stmt", "setup"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        EACH_VALUE (value, argument_values(arguments, i, names[i]))
-            if (value->kind != VALUE_FUNCTION && value->kind != VALUE_SYMBOL
-                && argument_find(arguments, i, names[i])->node->kind != NODE_CALL)
-                return true;
+        EACH_VALUE(value, argument_values(arguments, i, names[i]))
+    if (value->kind != VALUE_FUNCTION && value->kind != VALUE_SYMBOL
+        && argument_find(arguments, i, names[i])->node->kind != NODE_CALL)
+        return true;
     return spreads_keywords(arguments);
 }
 
@@ -224,14 +231,18 @@ static const char *rule_for_role(Role role, const Arguments *arguments)
 {
     switch (role) {
     case ROLE_YAML_LOAD:
-        return is_safe_loader(argument_values(arguments, 1, "Loader")) ? NULL : "deserialize.unsafe";
+        return is_safe_loader(argument_values(arguments, 1, "Loader")) ? NULL
+                                                                       : "deserialize.unsafe";
     case ROLE_TORCH_LOAD:
         return is_literal(argument_find(arguments, SIZE_MAX, "weights_only"), CONSTANT_TRUE)
                  ? NULL
                  : "deserialize.unsafe";
-    case ROLE_NUMPY_LOAD: return allows_pickle(arguments) ? "deserialize.unsafe" : NULL;
-    case ROLE_TIMER: return times_text(arguments) ? "eval.timed" : NULL;
-    default: return NULL;
+    case ROLE_NUMPY_LOAD:
+        return allows_pickle(arguments) ? "deserialize.unsafe" : NULL;
+    case ROLE_TIMER:
+        return times_text(arguments) ? "eval.timed" : NULL;
+    default:
+        return NULL;
     }
 }
 
@@ -239,10 +250,10 @@ static const char *rule_for_role(Role role, const Arguments *arguments)
 static void judge_unlisted_call(Analysis *analysis, const Arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++)
-        EACH_VALUE (value, arguments->items[i].values)
-            if (value->kind == VALUE_STRING
-                && (span_starts_with(value->text, "/") || span_starts_with(value->text, "~")))
-                judge_path_made(analysis, arguments->node, value->text);
+        EACH_VALUE(value, arguments->items[i].values)
+    if (value->kind == VALUE_STRING
+        && (span_starts_with(value->text, "/") || span_starts_with(value->text, "~")))
+        judge_path_made(analysis, arguments->node, value->text);
 }
 
 void judge_call(Analysis *analysis, const Value *callee, const Arguments *arguments)
@@ -256,7 +267,8 @@ void judge_call(Analysis *analysis, const Value *callee, const Arguments *argume
         judge_sink(analysis, entry, (Sink){.symbol = symbol}, arguments);
     else if (entry_has(entry, TRAIT_INTERPRETS))
         judge_embedded_in(analysis, arguments->node, argument_values(arguments, 0, NULL));
-    else if (!entry && symbol->parent != analysis->builtins && !entry_has(symbol->parent->entry, TRAIT_TEXTUAL))
+    else if (!entry && symbol->parent != analysis->builtins
+             && !entry_has(symbol->parent->entry, TRAIT_TEXTUAL))
         judge_unlisted_call(analysis, arguments);
 }
 
@@ -264,14 +276,16 @@ void judge_method_call(Analysis *analysis, Values receivers, Span name, const Ar
 {
     const Entry *entry = entry_child(catalog_tree(TREE_ATTRIBUTES), name);
     bool is_object = false;
-    EACH_VALUE (receiver, entry ? receivers : NULL) {
+    EACH_VALUE(receiver, entry ? receivers : NULL)
+    {
         if (receiver->kind == VALUE_STRING && entry_has(entry, TRAIT_INTERPRETS))
             judge_template(analysis, arguments->node, receiver->text);
         if (receiver->kind == VALUE_PATH && span_is(name, "open")
             && mode_writes(argument_values(arguments, 0, "mode")))
             judge_path(analysis, arguments->node, receiver->text, (Sink){ACCESS_WRITE});
-        is_object |= receiver->kind == VALUE_UNKNOWN
-                  || (receiver->kind == VALUE_SYMBOL && !entry_child(receiver->symbol->entry, name));
+        is_object |=
+            receiver->kind == VALUE_UNKNOWN
+            || (receiver->kind == VALUE_SYMBOL && !entry_child(receiver->symbol->entry, name));
     }
     if (is_object && takes_path(entry) && !entry_has(entry, TRAIT_ON_PATH))
         judge_sink(analysis, entry, (Sink){.name = name}, arguments);

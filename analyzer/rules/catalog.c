@@ -67,7 +67,7 @@ static bool next_word(Span *rest, Span *word)
     while (at < end && *at <= ' ')
         at++;
     word->data = at;
-    while (at < end && *at > ' ')
+    while (at<end && * at> ' ')
         at++;
     word->length = (size_t)(at - word->data);
     *rest = (Span){at, (size_t)(end - at)};

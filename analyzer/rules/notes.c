@@ -18,8 +18,9 @@ void note_add(Analysis *analysis, const Node *node, Note note)
     const Gate *gate = analysis->gate;
     size_t count;
     const Rule *rules = catalog_rules(&count);
-    note.action = note.rule ? gate->actions[note.rule - rules]
-                            : gate->actions[count + (note.custom - gate->options->custom_rules.items)];
+    note.action = note.rule
+                    ? gate->actions[note.rule - rules]
+                    : gate->actions[count + (note.custom - gate->options->custom_rules.items)];
     if (note.action == ACTION_ALLOW)
         return;
     if (node) {

@@ -15,7 +15,8 @@ static void follow(CleanPath *clean, Span rest)
     Span part;
     while (span_split(&rest, '/', &part)) {
         if (span_is(part, "..")) {
-            while (clean->length > 0 && clean->text[--clean->length] != '/') {}
+            while (clean->length > 0 && clean->text[--clean->length] != '/') {
+            }
         } else if (part.length > 0 && !span_is(part, ".")) {
             clean->text[clean->length] = '/';
             memcpy(clean->text + clean->length + 1, part.data, part.length);

@@ -119,18 +119,18 @@ static Values peek(Analysis *analysis, const Node *node)
     if (node->kind != NODE_ATTRIBUTE || node->attribute.value->kind != NODE_NAME)
         return NULL;
     Values members = NULL;
-    EACH_VALUE (owner, peek(analysis, node->attribute.value))
-        if (owner->kind == VALUE_SYMBOL)
-            members = values_join(analysis, members,
-                                  symbol_member(analysis, owner, span_of(node->attribute.name)));
+    EACH_VALUE(owner, peek(analysis, node->attribute.value))
+    if (owner->kind == VALUE_SYMBOL)
+        members = values_join(analysis, members,
+                              symbol_member(analysis, owner, span_of(node->attribute.name)));
     return members;
 }
 
 static bool calls_exit(Analysis *analysis, const Node *call)
 {
-    EACH_VALUE (callee, peek(analysis, call->call.function))
-        if (callee->kind == VALUE_SYMBOL && entry_has(callee->symbol->entry, TRAIT_EXITS))
-            return true;
+    EACH_VALUE(callee, peek(analysis, call->call.function))
+    if (callee->kind == VALUE_SYMBOL && entry_has(callee->symbol->entry, TRAIT_EXITS))
+        return true;
     return false;
 }
 
@@ -150,13 +150,16 @@ static bool stays_in_loop(const Node *node, void *context)
     LoopSearch inner = {search->analysis, true};
     analysis_spend(search->analysis, 1);
     switch (node->kind) {
-    case NODE_BREAK: return search->is_in_inner_loop;
+    case NODE_BREAK:
+        return search->is_in_inner_loop;
     case NODE_RETURN:
     case NODE_RAISE:
     case NODE_YIELD:
-    case NODE_YIELD_FROM: return false;
+    case NODE_YIELD_FROM:
+        return false;
     case NODE_FUNCTION_DEF:
-    case NODE_LAMBDA: return true;
+    case NODE_LAMBDA:
+        return true;
     case NODE_FOR:
         return all_stay_in_loop(node->for_loop.body, inner)
             && all_stay_in_loop(node->for_loop.orelse, *search);
@@ -180,8 +183,9 @@ static bool is_always(const Node *test, bool truth)
         && literal_integer(test->compare.left, &left)
         && literal_integer(test->compare.rights.items[0], &right)) {
         Operator op = test->compare.ops[0];
-        return truth && ((op == OP_EQ && left == right) || (op == OP_NOT_EQ && left != right)
-                         || (op == OP_LT && left < right) || (op == OP_GT && left > right));
+        return truth
+            && ((op == OP_EQ && left == right) || (op == OP_NOT_EQ && left != right)
+                || (op == OP_LT && left < right) || (op == OP_GT && left > right));
     }
     if (test->kind != NODE_CONSTANT)
         return false;
@@ -194,10 +198,10 @@ void judge_loop(Analysis *analysis, const Node *node)
 {
     bool is_for = node->kind == NODE_FOR;
     const Node *head = is_for ? node->for_loop.iterable : node->branch.test;
-    bool is_endless = is_for ? head->kind == NODE_CALL
-                                   && values_all_have_role(peek(analysis, head->call.function),
-                                                           ROLE_ENDLESS)
-                             : is_always(head, true);
+    bool is_endless =
+        is_for ? head->kind == NODE_CALL
+                     && values_all_have_role(peek(analysis, head->call.function), ROLE_ENDLESS)
+               : is_always(head, true);
     if (is_endless
         && all_stay_in_loop(is_for ? node->for_loop.body : node->branch.body,
                             (LoopSearch){analysis}))
@@ -219,11 +223,16 @@ static double magnitude(const Node *node, int depth)
     double right = magnitude(node->binary.right, depth + 1);
     double left = isnan(right) ? NAN : magnitude(node->binary.left, depth + 1);
     switch (node->op) {
-    case OP_ADD: return left + right;
-    case OP_MULT: return left * right;
-    case OP_POW: return isnan(left) ? NAN : pow(left, right);
-    case OP_LSHIFT: return left * exp2(right);
-    default: return NAN;
+    case OP_ADD:
+        return left + right;
+    case OP_MULT:
+        return left * right;
+    case OP_POW:
+        return isnan(left) ? NAN : pow(left, right);
+    case OP_LSHIFT:
+        return left * exp2(right);
+    default:
+        return NAN;
     }
 }
 

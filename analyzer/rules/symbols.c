@@ -36,7 +36,8 @@ static bool list_covers(Analysis *analysis, StringList modules, Symbol *symbol, 
     return false;
 }
 
-static bool custom_covers(Analysis *analysis, const CustomRule *rule, Symbol *symbol, bool or_member)
+static bool custom_covers(Analysis *analysis, const CustomRule *rule, Symbol *symbol,
+                          bool or_member)
 {
     const char *name = symbol_dotted(analysis, symbol);
     analysis_spend(analysis, strlen(name) / 16);
@@ -136,9 +137,12 @@ static void judge_handed_function(Analysis *analysis, const Node *node, const Va
     case ROLE_NAMESPACE:
         return note_symbol(analysis, node, "introspection.namespace", value->symbol);
     case ROLE_YAML_LOAD:
-    case ROLE_TORCH_LOAD: return note_symbol(analysis, node, "deserialize.unsafe", value->symbol);
-    case ROLE_TIMER: return note_symbol(analysis, node, "eval.timed", value->symbol);
-    default: return;
+    case ROLE_TORCH_LOAD:
+        return note_symbol(analysis, node, "deserialize.unsafe", value->symbol);
+    case ROLE_TIMER:
+        return note_symbol(analysis, node, "eval.timed", value->symbol);
+    default:
+        return;
     }
 }
 
@@ -147,7 +151,8 @@ static void judge_symbol_use(Analysis *analysis, const Node *node, const Value *
     /* With no import in sight, `sys - dia` is arithmetic on the caller's variables. */
     bool is_variable = value->certainty == PRESUMED && value->symbol->depth == 1
                     && (use == USE_OPERAND || use == USE_TESTED);
-    if (is_variable || (use == USE_TESTED && value_role(value) == ROLE_MODULES && node->kind != NODE_CALL))
+    if (is_variable
+        || (use == USE_TESTED && value_role(value) == ROLE_MODULES && node->kind != NODE_CALL))
         return;
     judge_symbol(analysis, node, value);
     if (is_guarded(value) && (use == USE_HANDED || use == USE_OPERAND))
@@ -158,7 +163,8 @@ static void judge_symbol_use(Analysis *analysis, const Node *node, const Value *
 
 void judge_use(Analysis *analysis, const Node *node, Values values, Use use)
 {
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         if (value->kind == VALUE_SYMBOL && use != USE_BASE)
             judge_symbol_use(analysis, node, value, use);
         else if (value->kind == VALUE_MEMBERS && is_guarded(value) && use != USE_TESTED)
@@ -174,7 +180,8 @@ void judge_import(Analysis *analysis, const Node *node, Symbol *module, Values v
     const Symbol *top = top_of(module);
     bool is_known = top->governor || list_covers(analysis, options->imports_allowed, module, false);
     bool are_members_known = true;
-    EACH_VALUE (value, values) {
+    EACH_VALUE(value, values)
+    {
         if (value->kind != VALUE_SYMBOL || value->certainty == POSSIBLE)
             continue;
         judge_symbol(analysis, node, value);
@@ -194,25 +201,27 @@ void judge_attribute(Analysis *analysis, const Node *node, Values owners, Span n
 {
     const Entry *entry = entry_child(catalog_tree(TREE_ATTRIBUTES), name);
     bool is_left_to_symbol = owners != NULL;
-    EACH_VALUE (owner, entry ? owners : NULL) {
+    EACH_VALUE(owner, entry ? owners : NULL)
+    {
         if (owner->kind == VALUE_PATH)
             judge_path_method(analysis, node, owner->text, entry);
-        is_left_to_symbol &= owner->kind == VALUE_SYMBOL
-                          && entry_rule(entry_child(owner->symbol->entry, name));
+        is_left_to_symbol &=
+            owner->kind == VALUE_SYMBOL && entry_rule(entry_child(owner->symbol->entry, name));
     }
     if (entry_rule(entry) && !is_left_to_symbol)
         note_add(analysis, node, (Note){entry_rule(entry), .subject = name});
     /* What a rejected module holds is as bad as the module, whatever it turns out to be. */
     if (span_is(name, "__dict__"))
-        EACH_VALUE (owner, owners)
-            if (owner->kind == VALUE_SYMBOL)
-                judge_symbol(analysis, node, owner);
+        EACH_VALUE(owner, owners)
+    if (owner->kind == VALUE_SYMBOL)
+        judge_symbol(analysis, node, owner);
 }
 
 void judge_computed_attribute(Analysis *analysis, const Node *node, Values owners)
 {
     bool is_rejected = false;
-    EACH_VALUE (owner, owners) {
+    EACH_VALUE(owner, owners)
+    {
         if (owner->kind == VALUE_SYMBOL)
             judge_symbol(analysis, node, owner);
         if (is_guarded(owner))

@@ -1,4 +1,5 @@
-/* Judges characters and strings: hidden text, lookalike names, secrets and the policy's patterns. */
+/* Judges characters and strings: hidden text, lookalike names, secrets and the policy's patterns.
+ */
 #include "analyzer/rules/judge.h"
 #include "analyzer/rules/notes.h"
 #include "base/secrets.h"
@@ -41,7 +42,7 @@ static void judge_characters(Analysis *analysis, Span text)
             note_character(analysis, "unicode.bidi", code, (Stretch){at, at + size});
         else if (is_invisible(code) && !(is_tag(code) && tags_expected))
             note_character(analysis, "unicode.invisible", code, (Stretch){at, at + size});
-        tags_expected = code == WAVING_FLAG ? FLAG_TAGS
+        tags_expected = code == WAVING_FLAG           ? FLAG_TAGS
                       : is_tag(code) && tags_expected ? tags_expected - 1
                                                       : 0;
     }
@@ -135,7 +136,8 @@ static bool names_credential(Span name)
         bool starts_word = i == 0 || lower[i - 1] == '_'
                         || (lower[i] != tail.data[i] && lower[i - 1] == tail.data[i - 1]);
         if (starts_word
-            && entry_rule(entry_child(catalog_tree(TREE_WORDS), (Span){lower + i, tail.length - i})))
+            && entry_rule(
+                entry_child(catalog_tree(TREE_WORDS), (Span){lower + i, tail.length - i})))
             return true;
     }
     return false;
