@@ -6,6 +6,7 @@
 #include "formula/value.h"
 
 enum {
+    FORMULA_MAX_CODE = 1 << 20,
     FORMULA_MAX_STEPS = 20 * 1000 * 1000,
     FORMULA_MAX_CALL_DEPTH = 200,
     FORMULA_MAX_NESTING = 100, /* of lists, tuples and dicts in one another */

@@ -15,13 +15,6 @@ static const FormulaRule RULES[] = {
     [FORMULA_RULE_ATTRIBUTE] = {"formula.attribute", "An attribute that formulas do not have",
                                 "Formulas have the common methods of str, list, dict and "
                                 "dates. " USE_RUN},
-    [FORMULA_RULE_CARET] = {"formula.caret", "`^`, which in Python is not a power",
-                            "Write ** for a power, as in `height ** 2`. For exclusive or, use != "
-                            "or `airlock run`."},
-    [FORMULA_RULE_DECIMAL_COMMA] = {"formula.decimal_comma",
-                                    "A comma inside a number, which Python reads as two numbers",
-                                    "Write a decimal point (1.5) and no thousands separator "
-                                    "(1500). For two values, put a space after the comma."},
     [FORMULA_RULE_SIZE] = {"formula.size", "The formula is too large or too deeply nested",
                            "Split it into shorter statements. " USE_RUN},
 };

@@ -1,0 +1,137 @@
+/* From a Syntax to a Program, or to the findings that say why not. */
+#include <stdlib.h>
+
+#include "base/stack.h"
+#include "formula/engine/builtins/builtins.h"
+#include "formula/engine/compiler/compiler.h"
+
+typedef struct {
+    Compiler compiler;
+    const Node *module;
+} Job;
+
+static void find_line_ends(Compiler *c)
+{
+    Span code = c->source->code;
+    for (size_t i = 0; i < code.length; i++)
+        if (code.data[i] == '\n')
+            ARENA_PUSH(c->scratch, &c->line_ends, i);
+}
+
+static void set_globals(Compiler *c)
+{
+    Variables globals = c->scopes.items[0]->variables;
+    c->program->globals = arena_array(&c->program->arena, globals.count, sizeof(Value));
+    for (size_t i = 0; i < globals.count; i++)
+        c->program->globals[i] = builtin_named(globals.items[i]->name);
+}
+
+/* A function is compiled after the one around it, whose window is then fixed. */
+static void compile(void *context)
+{
+    Job *job = context;
+    Compiler *c = &job->compiler;
+    jmp_buf escape;
+    c->scratch->escape = c->program->arena.escape = &escape;
+    if (setjmp(escape) == 0) {
+        find_line_ends(c);
+        find_scopes(c, job->module);
+        for (size_t i = 0; i < c->scopes.count; i++)
+            if (c->scopes.items[i]->is_made)
+                compile_body(c, c->scopes.items[i]);
+        set_globals(c);
+    }
+    c->scratch->escape = c->program->arena.escape = NULL;
+}
+
+static bool add_finding(Arena *arena, Findings *findings, Finding finding)
+{
+    finding.message = arena_copy(arena, span_of(finding.message));
+    finding.hint = arena_copy(arena, span_of(finding.hint));
+    return finding.message && finding.hint && ARENA_PUSH(arena, findings, finding);
+}
+
+static int by_location(const void *left, const void *right)
+{
+    Location a = ((const Finding *)left)->location;
+    Location b = ((const Finding *)right)->location;
+    return a.line != b.line ? (int)a.line - (int)b.line : (int)a.column - (int)b.column;
+}
+
+static bool add_sorted(Arena *arena, Findings *findings, Findings found)
+{
+    if (found.count > 1)
+        qsort(found.items, found.count, sizeof *found.items, by_location);
+    for (size_t i = 0; i < found.count; i++)
+        if (!add_finding(arena, findings, found.items[i]))
+            return false;
+    return true;
+}
+
+/* 1,05 is no tuple but a syntax error, since 05 is no integer. */
+static bool has_comma_before_zero(Span line)
+{
+    for (size_t i = 1; i + 1 < line.length; i++)
+        if (line.data[i] == ',' && line.data[i + 1] == '0' && line.data[i - 1] >= '0'
+            && line.data[i - 1] <= '9')
+            return true;
+    return false;
+}
+
+static Finding unreadable(const Syntax *syntax)
+{
+    bool is_invalid = syntax->status != SYNTAX_OK && syntax->status < SYNTAX_TOO_LARGE;
+    const FormulaRule *rule = formula_rule(is_invalid ? FORMULA_RULE_SYNTAX : FORMULA_RULE_SIZE);
+    if (syntax->status == SYNTAX_OK)
+        return (Finding){
+            rule->id,  ACTION_REJECT, {1, 1, 1, 1}, NULL, "the formula is longer than 1 MiB",
+            rule->hint};
+    const char *hint = is_invalid && syntax->hint ? syntax->hint : rule->hint;
+    if (syntax->status == SYNTAX_INVALID
+        && has_comma_before_zero(source_line(&syntax->source, syntax->location.line)))
+        hint = DECIMAL_COMMA_HINT;
+    return (Finding){rule->id, ACTION_REJECT, syntax->location, NULL, syntax->message, hint};
+}
+
+bool program_compile(Arena *arena, const Syntax *syntax, ProgramOptions options, Program **program,
+                     Findings *findings, Error *err)
+{
+    *program = NULL;
+    *findings = (Findings){0};
+    if (syntax->status != SYNTAX_OK || syntax->source.code.length > FORMULA_MAX_CODE)
+        return add_finding(arena, findings, unreadable(syntax)) || error_no_memory(err);
+    Program *made = calloc(1, sizeof *made);
+    if (!made)
+        return error_no_memory(err);
+    made->traces = options.trace;
+    AUTO_ARENA scratch = {0};
+    Job job = {{&scratch, &syntax->source, made}, syntax->module};
+    bool finished = stack_call_with_room(compile, &job) && !scratch.failed && !made->arena.failed
+                 && add_sorted(arena, findings, job.compiler.findings);
+    if (finished && findings->count == 0)
+        *program = made;
+    else
+        program_free(made);
+    return finished || error_no_memory(err);
+}
+
+void program_free(Program *program)
+{
+    if (program)
+        arena_free(&program->arena);
+    free(program);
+}
+
+const ProgramInput *program_inputs(const Program *program, size_t *count)
+{
+    *count = program->inputs.count;
+    return program->inputs.items;
+}
+
+int program_find_input(const Program *program, Span name)
+{
+    for (size_t slot = 0; slot < program->inputs.count; slot++)
+        if (span_is(name, program->inputs.items[slot].name))
+            return (int)slot;
+    return -1;
+}

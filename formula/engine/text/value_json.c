@@ -1,0 +1,180 @@
+#include <math.h>
+
+#include "base/json_read.h"
+#include "base/json_write.h"
+#include "formula/engine/objects/collections.h"
+#include "formula/engine/objects/dates.h"
+#include "formula/engine/text/repr.h"
+
+static bool read_value(Arena *arena, Span json, int depth, Value *out, Error *err);
+
+static bool read_number(Span json, Value *out, Error *err)
+{
+    double real = 0;
+    int64_t integer = 0;
+    int shown = json.length < 40 ? (int)json.length : 40;
+    if (json_int(json, &integer)) {
+        *out = value_int(integer);
+        return true;
+    }
+    if (!float_parse(json, &real) || !isfinite(real)) {
+        error_set(err, ERROR_INPUT, "%.*s is not a finite number", shown, json.data);
+        return error_hint(err, "Give null for a missing value.");
+    }
+    if (!memchr(json.data, '.', json.length) && !memchr(json.data, 'e', json.length)
+        && !memchr(json.data, 'E', json.length)) {
+        error_set(err, ERROR_INPUT, "the integer %.*s is beyond 64 bits", shown, json.data);
+        return error_hint(err, "Write it as a float, such as 1e23.");
+    }
+    *out = value_float(real);
+    return true;
+}
+
+static bool read_string(Arena *arena, Span json, Value *out, Error *err)
+{
+    if (json.length > FORMULA_MAX_MEMORY)
+        return error_set(err, ERROR_INPUT, "a string is longer than 64 MiB");
+    Span text = json_string(arena, json);
+    *out = value_string(text);
+    return text.data || error_no_memory(err);
+}
+
+static bool read_array(Arena *arena, Span json, int depth, Value *out, Error *err)
+{
+    List *list = ARENA_NEW(arena, List);
+    if (!list)
+        return error_no_memory(err);
+    *out = (Value){.type = VALUE_LIST, .list = list};
+    for (Span item; json_next_item(&json, &item);) {
+        if (!ARENA_PUSH(arena, list, value_none()))
+            return error_no_memory(err);
+        if (!read_value(arena, item, depth + 1, &list->items[list->count - 1], err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_object(Arena *arena, Span json, int depth, Value *out, Error *err)
+{
+    struct {
+        DictEntry *items;
+        size_t count;
+    } entries = {0};
+    for (Span key, member; json_next_member(&json, &key, &member);) {
+        DictEntry entry = {0};
+        if (!read_string(arena, key, &entry.key, err)
+            || !read_value(arena, member, depth + 1, &entry.value, err))
+            return false;
+        if (!ARENA_PUSH(arena, &entries, entry))
+            return error_no_memory(err);
+    }
+    Dict *dict = ARENA_NEW(arena, Dict);
+    if (!dict)
+        return error_no_memory(err);
+    *dict = (Dict){entries.items, entries.count};
+    *out = (Value){.type = VALUE_DICT, .dict = dict};
+    return true;
+}
+
+static bool read_value(Arena *arena, Span json, int depth, Value *out, Error *err)
+{
+    JsonType type = json_type(json);
+    if (type == JSON_NUMBER)
+        return read_number(json, out, err);
+    if (type == JSON_STRING)
+        return read_string(arena, json, out, err);
+    if (type != JSON_ARRAY && type != JSON_OBJECT) {
+        *out = type == JSON_BOOL ? value_bool(json_is_true(json)) : value_none();
+        return true;
+    }
+    if (depth == FORMULA_MAX_NESTING)
+        return error_set(err, ERROR_INPUT, "a value is nested more than %d deep", depth);
+    return (type == JSON_ARRAY ? read_array : read_object)(arena, json, depth, out, err);
+}
+
+bool value_from_json(Arena *arena, Span json, Value *out, Error *err)
+{
+    return read_value(arena, json, 0, out, err);
+}
+
+static void put_real(Buffer *out, const char *key, double real)
+{
+    char text[FLOAT_REPR_SIZE];
+    json_put_raw(out, key, isfinite(real) ? (Span){text, float_repr(real, text)} : SPAN("null"));
+}
+
+/* As json.dumps writes keys; it has no form for tuples and dates, which get their str(). */
+static void put_key(Buffer *out, Value key)
+{
+    AUTO_BUFFER text = {0};
+    if (key.type == VALUE_NONE || key.type == VALUE_BOOL)
+        value_put_json(&text, NULL, key);
+    else
+        value_append_str(&text, key);
+    json_put_key(out, buffer_span(&text));
+    out->failed |= text.failed;
+}
+
+static void put_date(Buffer *out, const char *key, Value date)
+{
+    AUTO_BUFFER text = {0};
+    date_append_iso(&text, date, SPAN("T"));
+    json_put_span(out, key, buffer_span(&text));
+    out->failed |= text.failed;
+}
+
+static void put_quantity(Buffer *out, const char *key, const Measurement *quantity)
+{
+    json_open_object(out, key);
+    put_real(out, "value", quantity->amount);
+    json_put_span(out, "unit", quantity->unit);
+    json_close_object(out);
+}
+
+static void put_list(Buffer *out, const char *key, const List *list)
+{
+    json_open_array(out, key);
+    for (size_t i = 0; i < list->count; i++)
+        value_put_json(out, NULL, list->items[i]);
+    json_close_array(out);
+}
+
+static void put_dict(Buffer *out, const char *key, const Dict *dict)
+{
+    json_open_object(out, key);
+    for (size_t i = 0; i < dict->count; i++) {
+        put_key(out, dict->entries[i].key);
+        value_put_json(out, NULL, dict->entries[i].value);
+    }
+    json_close_object(out);
+}
+
+void value_put_json(Buffer *out, const char *key, Value value)
+{
+    switch (value.type) {
+    case VALUE_BOOL:
+        return json_put_bool(out, key, value.integer);
+    case VALUE_INT:
+        return json_put_int(out, key, value.integer);
+    case VALUE_FLOAT:
+        return put_real(out, key, value.real);
+    case VALUE_STRING:
+        return json_put_span(out, key, value_span(value));
+    case VALUE_QUANTITY:
+        return put_quantity(out, key, value.quantity);
+    case VALUE_DATE:
+    case VALUE_DATETIME:
+        return put_date(out, key, value);
+    case VALUE_TIMEDELTA:
+        if (value.integer % MICROSECONDS_PER_DAY == 0)
+            return json_put_int(out, key, value.integer / MICROSECONDS_PER_DAY);
+        return put_real(out, key, divide_integers(value.integer, MICROSECONDS_PER_DAY));
+    case VALUE_TUPLE:
+    case VALUE_LIST:
+        return put_list(out, key, value.list);
+    case VALUE_DICT:
+        return put_dict(out, key, value.dict);
+    default:
+        return json_put_null(out, key);
+    }
+}
