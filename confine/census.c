@@ -1,0 +1,150 @@
+#include "confine/census.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/folder.h"
+#include "base/io.h"
+#include "confine/kernel_file.h"
+
+enum { KIB = 1024, BLOCK_BYTES = 512 };
+/* Fields of /proc/PID/stat, counted as proc(5) does. */
+enum { STAT_STATE = 3, STAT_FAULTS = 10, STAT_USER = 14, STAT_SYSTEM, STAT_CHILD_USER };
+enum { STAT_CHILD_SYSTEM = 17, STAT_THREADS = 20, STAT_FIELDS };
+
+static ino_t pid_namespace_of(int proc, const char *process)
+{
+    char path[64];
+    struct stat status;
+    snprintf(path, sizeof path, "%s/ns/pid", process);
+    return fstatat(proc, path, &status, 0) == 0 ? status.st_ino : 0;
+}
+
+static bool is_inmate(const Jail *jail, int proc, const char *name)
+{
+    if (jail->own_proc >= 0)
+        return true;
+    if (jail->plan.settings.namespaces)
+        return pid_namespace_of(proc, name) == pid_namespace_of(proc, "self");
+    return getpgid((pid_t)strtol(name, NULL, 10)) == jail->worker;
+}
+
+static void count_time(const Jail *jail, int process, pid_t id, Census *census)
+{
+    char text[KERNEL_FILE_SIZE];
+    kernel_file_read(process, "stat", text);
+    char *next = strrchr(text, ')'); /* the name before it may hold anything */
+    if (!next || strlen(next) < sizeof ") S")
+        return;
+    next += sizeof ") S";
+    uint64_t fields[STAT_FIELDS] = {0};
+    for (int field = STAT_STATE + 1; field < STAT_FIELDS; field++)
+        fields[field] = strtoull(next, &next, 10);
+    uint64_t ticks = fields[STAT_CHILD_USER] + fields[STAT_CHILD_SYSTEM];
+    if (id != jail->worker)
+        ticks += fields[STAT_USER] + fields[STAT_SYSTEM];
+    census->tasks += fields[STAT_THREADS];
+    census->others_cpu_us += ticks * 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
+    census->activity += fields[STAT_FAULTS] + fields[STAT_USER] + fields[STAT_SYSTEM];
+}
+
+static bool count_memory_of(int task, unsigned depth, Census *census)
+{
+    char text[KERNEL_FILE_SIZE];
+    bool shares = (depth & CENSUS_SHARES) && kernel_file_read(task, "smaps_rollup", text);
+    if (!shares && (!kernel_file_read(task, "status", text) || !strstr(text, "\nRssAnon:")))
+        return false;
+    census->private_bytes += KIB * kernel_file_number(text, shares ? "Pss_Anon:" : "RssAnon:");
+    census->private_bytes += KIB * kernel_file_number(text, shares ? "SwapPss:" : "VmSwap:");
+    census->shared_bytes += KIB * kernel_file_number(text, shares ? "Pss_Shmem:" : "RssShmem:");
+    return true;
+}
+
+/* A process whose first thread has left shows its memory only under another. */
+static void count_memory(int process, unsigned depth, Census *census)
+{
+    if (count_memory_of(process, depth, census))
+        return;
+    AUTO_FOLDER tasks = folder_open(process, "task");
+    for (const char *name; tasks && (name = folder_next(tasks));) {
+        AUTO_FD task = openat(dirfd(tasks), name, O_PATH | O_CLOEXEC);
+        if (count_memory_of(task, depth, census))
+            return;
+    }
+}
+
+/* Several descriptors may lead to one file. Past MAX_SEEN such a file counts more than once. */
+enum { MAX_SEEN = 256 };
+
+typedef struct {
+    ino_t items[MAX_SEEN];
+    size_t count;
+} SeenFiles;
+
+static bool is_first_sight(SeenFiles *seen, ino_t file)
+{
+    for (size_t i = 0; i < seen->count; i++)
+        if (seen->items[i] == file)
+            return false;
+    if (seen->count < MAX_SEEN)
+        seen->items[seen->count++] = file;
+    return true;
+}
+
+static void count_unlinked(int process, SeenFiles *seen, Census *census)
+{
+    AUTO_FOLDER files = folder_open(process, "fd");
+    struct stat status;
+    for (const char *name; files && (name = folder_next(files));)
+        if (fstatat(dirfd(files), name, &status, 0) == 0 && S_ISREG(status.st_mode)
+            && status.st_nlink == 0 && is_first_sight(seen, status.st_ino))
+            census->unlinked_bytes += (uint64_t)status.st_blocks * BLOCK_BYTES;
+}
+
+/* The id by which the reaper knows a process of the host's /proc is the last of its NSpid line. */
+static pid_t id_in_jail(const Jail *jail, int process, const char *name)
+{
+    char text[KERNEL_FILE_SIZE];
+    if (jail->own_proc >= 0 || !jail->plan.settings.namespaces)
+        return (pid_t)strtol(name, NULL, 10);
+    kernel_file_read(process, "status", text);
+    char *line = strstr(text, "\nNSpid:");
+    if (!line)
+        return 0;
+    *strchrnul(line + 1, '\n') = '\0';
+    const char *last = strrchr(line, '\t');
+    return last ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
+uint64_t census_reaped_cpu_us(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000
+         + (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+Census census_take(const Jail *jail, unsigned depth)
+{
+    Census census = {.others_cpu_us = census_reaped_cpu_us()};
+    SeenFiles seen = {.count = 0};
+    int proc = jail->own_proc >= 0 ? jail->own_proc : jail->given.items[PLAN_HOST_PROC];
+    AUTO_FOLDER processes = folder_open(proc, ".");
+    for (const char *name; processes && (name = folder_next(processes));) {
+        if (name[0] < '1' || name[0] > '9' || !is_inmate(jail, proc, name))
+            continue;
+        AUTO_FD process = openat(proc, name, O_PATH | O_CLOEXEC);
+        pid_t id = id_in_jail(jail, process, name);
+        if (id == getpid())
+            continue;
+        count_time(jail, process, id, &census);
+        count_memory(process, depth, &census);
+        if (depth & CENSUS_UNLINKED)
+            count_unlinked(process, &seen, &census);
+    }
+    return census;
+}

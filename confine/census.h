@@ -1,0 +1,24 @@
+/* Counts what the jail's processes use, from /proc, for limits that no cgroup enforces. */
+#pragma once
+
+#include "confine/jail.h"
+
+typedef enum {
+    CENSUS_QUICK = 0,
+    CENSUS_SHARES = 1,   /* share out the pages that processes have in common, which is slow */
+    CENSUS_UNLINKED = 2, /* find the files that are open but have no name */
+} CensusDepth;
+
+typedef struct {
+    uint64_t tasks;
+    uint64_t private_bytes; /* anonymous memory; too high unless CENSUS_SHARES */
+    uint64_t shared_bytes;  /* shared mappings, likewise */
+    uint64_t unlinked_bytes;
+    uint64_t others_cpu_us; /* of all but the worker itself, living or dead */
+    uint64_t activity;      /* changes when memory may have */
+} Census;
+
+/* The reaper is left out. */
+Census census_take(const Jail *jail, unsigned depth);
+/* The time that the processes which the reaper has waited for took. */
+uint64_t census_reaped_cpu_us(void);

@@ -1,0 +1,69 @@
+#include "confine/limits.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "confine/cgroup.h"
+#include "confine/kernel_file.h"
+
+enum {
+    MAX_OPEN_FILES = 4096,
+    MAX_QUEUED_SIGNALS = 1024,
+    /* Room in one file for a copied input that the code adds to. */
+    FILE_SIZE_SLACK = 64 << 20,
+};
+
+static bool join_cgroup(const Jail *jail)
+{
+    for (size_t i = 0; i < jail->cgroup.count; i++)
+        if (write(jail->cgroup.items[i], "0", 1) != 1)
+            return false;
+    return !jail->plan.settings.namespaces || unshare(CLONE_NEWCGROUP) == 0;
+}
+
+static bool lower(int resource, uint64_t value)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0)
+        return false;
+    limit.rlim_cur = limit.rlim_max = value < limit.rlim_max ? value : limit.rlim_max;
+    return setrlimit(resource, &limit) == 0;
+}
+
+/* RLIMIT_NPROC counts the reaper too, and without a user namespace all of the user's processes.
+ * Under a cgroup it would only hide refusals from the cgroup's counter. */
+static bool set_rlimits(const Jail *jail)
+{
+    const JailSettings *settings = &jail->plan.settings;
+    bool counts_processes = settings->namespaces && !(jail->controllers & CGROUP_PIDS);
+    return lower(RLIMIT_CORE, 0) && lower(RLIMIT_NOFILE, MAX_OPEN_FILES)
+        && lower(RLIMIT_SIGPENDING, MAX_QUEUED_SIGNALS) && lower(RLIMIT_RTPRIO, 0)
+        && (!counts_processes || lower(RLIMIT_NPROC, settings->processes + 1))
+        && (settings->namespaces || lower(RLIMIT_FSIZE, settings->disk_bytes + FILE_SIZE_SLACK));
+}
+
+static bool pin_to_cpus(const JailSettings *settings)
+{
+    cpu_set_t usable, chosen;
+    if (sched_getaffinity(0, sizeof usable, &usable) != 0)
+        return false;
+    if ((uint64_t)CPU_COUNT(&usable) <= settings->cpus)
+        return true;
+    CPU_ZERO(&chosen);
+    for (uint64_t cpu = settings->first_cpu; (uint64_t)CPU_COUNT(&chosen) < settings->cpus; cpu++)
+        if (CPU_ISSET(cpu % CPU_SETSIZE, &usable))
+            CPU_SET(cpu % CPU_SETSIZE, &chosen);
+    return sched_setaffinity(0, sizeof chosen, &chosen) == 0;
+}
+
+bool limits_apply(const Jail *jail, Error *err)
+{
+    /* If the host itself runs short, the kernel should choose the code before anything else. */
+    kernel_file_write(jail->given.items[PLAN_HOST_PROC], "self/oom_score_adj", "1000");
+    if (!join_cgroup(jail))
+        return error_set_errno(err, ERROR_ISOLATION, "cannot join the sandbox's cgroup");
+    return (set_rlimits(jail)
+            && ((jail->controllers & CGROUP_CPU) || pin_to_cpus(&jail->plan.settings)))
+        || error_set_errno(err, ERROR_ISOLATION, "cannot set the sandbox's limits");
+}

@@ -1,0 +1,71 @@
+#include "confine/referee.h"
+
+#include <errno.h>
+#include <linux/seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "confine/census.h"
+
+static int note_size(_Atomic uint64_t *largest, uint64_t size)
+{
+    if (size > *largest)
+        *largest = size;
+    return 0;
+}
+
+static int judge_signal(const Jail *jail, pid_t target)
+{
+    if (target == 0 || target == -jail->worker)
+        return 0;
+    pid_t group = target > 0 ? getpgid(target) : 0;
+    if (group < 0)
+        return ESRCH;
+    return group == jail->worker ? 0 : EPERM;
+}
+
+/* The count only rises between censuses, so one is needed only when it reaches the limit. */
+static int judge_spawn(const Jail *jail, uint64_t *tasks)
+{
+    uint64_t limit = jail->plan.settings.processes;
+    if (*tasks >= limit)
+        *tasks = census_take(jail, CENSUS_QUICK).tasks;
+    if (*tasks >= limit) {
+        jail->gauges->refused_processes++;
+        return EAGAIN;
+    }
+    ++*tasks;
+    return 0;
+}
+
+/* The errno to refuse the call with, or 0. */
+static int judge(const Jail *jail, const struct seccomp_data *call, uint64_t *tasks)
+{
+    switch (call->nr) {
+    case SYS_mmap:
+        return note_size(&jail->gauges->largest_mapping, call->args[1]);
+    case SYS_mremap:
+        return note_size(&jail->gauges->largest_mapping, call->args[2]);
+    case SYS_fallocate:
+        return note_size(&jail->gauges->largest_allocation, call->args[3]);
+    case SYS_kill:
+    case SYS_tkill:
+    case SYS_tgkill:
+        return judge_signal(jail, (pid_t)call->args[0]);
+    default:
+        return judge_spawn(jail, tasks);
+    }
+}
+
+void referee_answer(const Jail *jail, uint64_t *tasks)
+{
+    struct seccomp_notif request = {0};
+    if (ioctl(jail->referee, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
+        return; /* the caller has died, or taken a signal */
+    int refusal = judge(jail, &request.data, tasks);
+    struct seccomp_notif_resp answer = {.id = request.id,
+                                        .error = -refusal,
+                                        .flags = refusal ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    ioctl(jail->referee, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}

@@ -1,0 +1,16 @@
+/* Enforces by sampling whichever limits the kernel does not. It runs in the reaper, so it also
+ * watches a session between its steps. */
+#pragma once
+
+#include "confine/jail.h"
+
+typedef struct {
+    double due_ms, interval_ms;
+    uint64_t activity;
+} Sampler;
+
+bool sampler_is_needed(const Jail *jail);
+/* Updates the gauges and sets when the next sample is due. False if a limit has been passed. */
+bool sampler_check(Sampler *sampler, const Jail *jail);
+/* The part of that which measures a private folder. */
+bool sampler_check_disk(const Jail *jail, uint64_t unlinked_bytes);

@@ -1,0 +1,63 @@
+#include "confine/syscalls.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "confine/cgroup.h"
+#include "confine/syscall_classes.h"
+
+static const struct sock_filter COMPILED[] = {
+#include "confine/syscall_filter.inc"
+};
+
+static uint32_t verdict_of(CallClass class, const Jail *jail, bool refereed)
+{
+    const uint32_t refuse = SECCOMP_RET_ERRNO | EPERM;
+    const uint32_t note = refereed ? SECCOMP_RET_USER_NOTIF : SECCOMP_RET_ALLOW;
+    bool namespaces = jail->plan.settings.namespaces;
+    switch (class) {
+    case CALL_NAMESPACED:
+        return namespaces ? SECCOMP_RET_ALLOW : refuse;
+    case CALL_ACCOUNTED:
+        return jail->controllers & CGROUP_MEMORY ? SECCOMP_RET_ALLOW : SECCOMP_RET_ERRNO | ENOSYS;
+    case CALL_SPAWNING:
+        return jail->controllers & CGROUP_PIDS ? SECCOMP_RET_ALLOW : note;
+    case CALL_SIGNALLING:
+        return namespaces ? SECCOMP_RET_ALLOW : refereed ? SECCOMP_RET_USER_NOTIF : refuse;
+    case CALL_GREEDY:
+        return note;
+    default:
+        return refuse;
+    }
+}
+
+static int load(const Jail *jail, bool refereed)
+{
+    struct sock_filter steps[COUNT_OF(COMPILED)];
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        steps[i] = COMPILED[i];
+        if (steps[i].code == (BPF_RET | BPF_K)
+            && (steps[i].k & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_TRACE)
+            steps[i].k = verdict_of((CallClass)(steps[i].k & SECCOMP_RET_DATA), jail, refereed);
+    }
+    /* Without SPEC_ALLOW, kernels before 5.16 slow the code down to shield it from itself. */
+    unsigned flags =
+        SECCOMP_FILTER_FLAG_SPEC_ALLOW | (refereed ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
+    struct sock_fprog program = {COUNT_OF(steps), steps};
+    return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+}
+
+bool syscalls_restrict(Jail *jail, Error *err)
+{
+    /* A process has one listener at most, and a container's runtime may hold it. */
+    jail->referee = load(jail, true);
+    if (jail->referee < 0 && (errno != EBUSY || load(jail, false) != 0)) {
+        error_set_errno(err, ERROR_ISOLATION, "cannot load the seccomp filter");
+        return error_hint(err, "It needs a kernel built with CONFIG_SECCOMP_FILTER.");
+    }
+    jail->layers |= LAYER_SECCOMP;
+    return true;
+}
