@@ -1,0 +1,61 @@
+/* The frames that the supervisor and the runner exchange; runner/channel.py is the other side.
+ * A frame is CHANNEL_MARK, a kind, a length of four bytes with the lowest first, and a body.
+ * Once the code has started, what arrives may be anything. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+#define CHANNEL_MARK "\xFF\xC0\xA1\xFE"
+
+typedef enum {
+    /* To the runner. A job is any of the first six, then FRAME_GO. */
+    FRAME_VARIABLE = 'v', /* name, NUL, JSON */
+    FRAME_PRELUDE = 'p',
+    FRAME_CODE = 'c',
+    FRAME_RESULT_NAME = 'n',
+    FRAME_TOOL = 't',
+    FRAME_FINAL_TOOL = 'f',
+    FRAME_GO = 'g',      /* "MAX_OUTPUT KEEP_ALIVE" */
+    FRAME_PRELOAD = 'l', /* module names between NULs; answered as a job is */
+    FRAME_FORK = 'k',    /* a library's path: become the template; answered as a job is */
+    FRAME_SETUP = 's',
+    FRAME_REPLY = 'r',
+    FRAME_REFUSAL = 'x',
+    /* From the runner. */
+    FRAME_READY = 'R',
+    FRAME_CALL = 'C',       /* name, NUL, JSON array, NUL, JSON object; answered */
+    FRAME_WANT_FONTS = 'W', /* answered with a file's name, a line break and its contents */
+    FRAME_VALUE_TEXT = 'V',
+    FRAME_VALUE_JSON = 'J',
+    FRAME_VALUE_CUT = 'U',
+    FRAME_FINAL = 'F', /* the tool's name */
+    FRAME_ERROR_TYPE = 'E',
+    FRAME_ERROR_MESSAGE = 'M',
+    FRAME_ERROR_LINE = 'L',
+    FRAME_TRACEBACK = 'T',
+    FRAME_HINT = 'H',
+    FRAME_SHORTAGE = 'S', /* "memory" or "disk": what the exception says ran out */
+    FRAME_DONE = 'D',     /* a step's exit code, in decimal */
+} FrameKind;
+
+typedef struct {
+    FrameKind kind;
+    Span body;
+} Frame;
+
+/* Appends a frame whose body is `parts` with a NUL between each two. */
+void frame_append(Buffer *out, FrameKind kind, const Span *parts, size_t count);
+#define FRAME_APPEND(out, kind, ...)                                                               \
+    frame_append((out), (kind), (Span[]){__VA_ARGS__}, COUNT_OF(((Span[]){__VA_ARGS__})))
+
+/* Start from {0}, and append what arrives to `bytes`. */
+typedef struct {
+    Buffer bytes;
+    size_t taken;
+} Inbox;
+
+/* The next whole frame, which lasts until the inbox is used again. Skips all that is not a frame of
+ * at most `max_body`, so no more than one such frame is ever held back. */
+bool inbox_next(Inbox *inbox, size_t max_body, Frame *frame);

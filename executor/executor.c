@@ -1,0 +1,58 @@
+#include "executor/executor.h"
+
+#include <stdlib.h>
+
+#include "executor/pool.h"
+#include "executor/sandbox.h"
+
+struct Executor {
+    Blueprint blueprint;
+    Pool *pool; /* NULL unless it is warm */
+};
+
+Executor *executor_open(const ExecutorOptions *options, Error *err)
+{
+    Executor *executor = calloc(1, sizeof *executor);
+    if (!executor) {
+        error_no_memory(err);
+        return NULL;
+    }
+    if (blueprint_make(&executor->blueprint, options, err)
+        && (!options->warm || (executor->pool = pool_open(&executor->blueprint, err))))
+        return executor;
+    executor_close(executor);
+    return NULL;
+}
+
+void executor_close(Executor *executor)
+{
+    if (!executor)
+        return;
+    pool_close(executor->pool);
+    blueprint_free(&executor->blueprint);
+    free(executor);
+}
+
+ExecutorInfo executor_info(Executor *executor)
+{
+    const Interpreter *interpreter = &executor->blueprint.interpreter;
+    ExecutorInfo info = {.python_version = interpreter->version, .packages = interpreter->packages};
+    if (executor->pool)
+        pool_describe(executor->pool, &info);
+    return info;
+}
+
+Sandbox *executor_take(Executor *executor, const Limits *limits, Error *err)
+{
+    if (executor->pool)
+        return pool_take(executor->pool, limits, err);
+    return sandbox_start(&executor->blueprint, limits, ROLE_PROGRAM, -1, err);
+}
+
+void executor_release(Executor *executor, Sandbox *sandbox)
+{
+    if (sandbox && executor->pool)
+        pool_release(executor->pool, sandbox);
+    else
+        sandbox_destroy(sandbox);
+}

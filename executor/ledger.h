@@ -1,0 +1,29 @@
+/* Remembers files by path, to tell later whether they have changed. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "base/arena.h"
+
+typedef struct {
+    const char *path;
+    ino_t inode;
+    off_t size;
+    struct timespec modified;
+    uint64_t allowance; /* the bytes of disk that it was given beyond the limit */
+    bool is_input;      /* we made it, and the code had not changed it when we last looked */
+} LedgerEntry;
+
+/* Start from {0}. */
+typedef struct {
+    Arena arena;
+    LedgerEntry *slots;
+    size_t count, capacity;
+} Ledger;
+
+/* The entry for `path`, added if it is new. NULL when memory runs out. It lasts until the next. */
+LedgerEntry *ledger_entry(Ledger *ledger, const char *path);
+bool ledger_matches(const LedgerEntry *entry, const struct stat *status);
+void ledger_record(LedgerEntry *entry, const struct stat *status);
+void ledger_free(Ledger *ledger);

@@ -1,0 +1,67 @@
+"""Does what Python does at exit and the code can notice, without the slow rest."""
+from __future__ import annotations
+
+import _thread
+import gc
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from io import FileIO, IOBase, TextIOWrapper
+    from typing import Any, Callable
+else:
+    from _io import FileIO, TextIOWrapper, _IOBase as IOBase
+
+
+def quietly(action: Callable[[], object]) -> None:
+    try:
+        action()
+    except Exception:
+        pass
+
+
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        quietly(lambda: stream.flush())  # type: ignore[union-attr]
+
+
+def depth_of(file: IOBase) -> int:
+    """Text goes into a compressor, which goes into a buffer, which goes into a raw file."""
+    if isinstance(file, TextIOWrapper):
+        return 0
+    return 3 if isinstance(file, FileIO) else 2 if type(file).__module__ == "_io" else 1
+
+
+def flush_files(close: bool) -> None:
+    """Closing is what gives a compressed file its end."""
+    flush_streams()
+    files = [item for item in gc.get_objects() if issubclass(type(item), IOBase)]
+    for file in sorted(files, key=depth_of):
+        quietly(file.close if close and depth_of(file) == 1 else file.flush)
+
+
+def call_if_imported(module: str, function: str) -> None:
+    if module in sys.modules:
+        quietly(lambda: getattr(sys.modules[module], function)())
+
+
+def release_data(namespace: dict[str, Any]) -> None:
+    """Runs the finalizers of global objects, such as a ZipFile's, while their code still works."""
+    for name in reversed(list(namespace)):
+        if hasattr(type(namespace.get(name)), "__del__"):
+            namespace.pop(name)
+
+
+def end_step() -> None:
+    call_if_imported("_airlock.figures", "save_open")
+    flush_streams()
+
+
+def end_program(namespace: dict[str, Any], wait_for_threads: bool) -> None:
+    if wait_for_threads:
+        call_if_imported("threading", "_shutdown")
+    call_if_imported("_airlock.figures", "save_open")
+    call_if_imported("atexit", "_run_exitfuncs")
+    if _thread._count() == 0:
+        release_data(namespace)
+    flush_files(close=True)

@@ -1,0 +1,138 @@
+"""Runs one job as __main__, and reports how it went."""
+from __future__ import annotations
+
+import builtins
+import gc
+import posix
+import sys
+
+from . import channel, ending, settings, sources, values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from types import FrameType
+    from typing import Any, NoReturn
+else:
+    import _signal as signal
+
+namespace: dict[str, Any] = {}
+current: Job | None = None  # while the code can be interrupted
+history: list[Job] = []  # the jobs that bound a prelude or variables, for spawned children
+steps = 0
+
+
+class Job:
+    def __init__(self) -> None:
+        self.variables: list[bytes] = []
+        self.tools: dict[str, bool] = {}  # whether each is final
+        self.prelude = self.code = self.result_name = self.file = ""
+        self.max_output = 0
+        self.keep_alive = False
+        self.final_report: list[tuple[int, bytes]] = []
+
+    def add(self, kind: int, body: bytes) -> None:
+        if kind == channel.VARIABLE:
+            self.variables.append(body)
+        elif kind in (channel.TOOL, channel.FINAL_TOOL):
+            self.tools[body.decode()] = kind == channel.FINAL_TOOL
+        elif kind == channel.PRELUDE:
+            self.prelude = body.decode(errors="replace")
+        elif kind == channel.CODE:
+            self.code = body.decode(errors="replace")
+        elif kind == channel.RESULT_NAME:
+            self.result_name = body.decode()
+
+    def bind_names(self) -> None:
+        if self.variables or self.prelude:
+            history.append(self)
+        if self.variables:
+            from . import decoding
+            for variable in self.variables:
+                name, _, text = variable.partition(b"\0")
+                namespace[name.decode()] = decoding.from_json(text)
+        if self.tools:
+            from . import tools
+            tools.bind(self.tools)
+        if self.prelude:
+            exec(sources.compile_whole(self.prelude, "<prelude>"), namespace)
+        namespace.pop(self.result_name, None)
+
+    def evaluate(self) -> object:
+        self.bind_names()
+        body, last = sources.compile_with_value(self.code, self.file)
+        exec(body, namespace)
+        value = eval(last, namespace) if last else None
+        return namespace.get(self.result_name) if self.result_name else value
+
+    def attempt(self) -> tuple[int, list[tuple[int, bytes]]]:
+        """The exit code, and the frames that give the value or the error."""
+        try:
+            return 0, values.report(self.evaluate(), self.max_output)
+        except SystemExit as request:
+            if isinstance(request.code, (int, type(None))) and not (request.code or 0) & 0xFF:
+                return 0, values.report(namespace.get(self.result_name), self.max_output)
+            raise
+
+    def outcome(self) -> tuple[int, list[tuple[int, bytes]]]:
+        global current
+        try:
+            try:
+                current = self
+                status, report = self.attempt()
+            finally:
+                current = None if self.keep_alive else self
+        except BaseException as error:
+            if not self.final_report:
+                from . import failures
+                return failures.exit_code(error), failures.report(error, self.file)
+        return (0, self.final_report) if self.final_report else (status, report)
+
+    def run(self, terms: bytes) -> None:
+        global steps
+        max_output, keep_alive = map(int, terms.split())
+        self.max_output, self.keep_alive = max_output, bool(keep_alive)
+        steps += 1
+        name = f"__step_{steps}__.py" if keep_alive else "__main__.py"
+        namespace["__file__"] = self.file = f"{settings.workspace}/{name}"
+        sys.argv = [self.file]
+        status, report = self.outcome()
+        if not self.keep_alive or not channel.is_ours():
+            self.exit(status, report)
+        ending.end_step()
+        signal.signal(signal.SIGPWR, on_stop)  # in case the code took it over
+        channel.send([*report, (channel.DONE, b"%d" % status)])
+
+    def exit(self, status: int, report: list[tuple[int, bytes]], wait: bool = True) -> NoReturn:
+        try:
+            if channel.is_ours():
+                channel.send(report)
+            else:
+                print(dict(report).get(channel.TRACEBACK, b"").decode(), end="", file=sys.stderr)
+            ending.end_program(namespace, wait)
+        finally:
+            posix._exit(status)
+
+
+def on_stop(number: int, frame: FrameType | None) -> None:
+    """The supervisor's interrupt. A session lives on; a single run says where it was, and ends."""
+    if current is None:
+        return
+    if current.keep_alive:
+        raise KeyboardInterrupt
+    try:
+        ending.flush_files(close=False)
+        from . import failures
+        failures.send_position(frame, current.file)
+    finally:
+        posix.kill(posix.getpid(), signal.SIGKILL)
+        posix._exit(1)
+
+
+def set_up() -> None:
+    global namespace
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    namespace = vars(module)
+    namespace["__builtins__"] = builtins
+    signal.signal(signal.SIGPWR, on_stop)
+    gc.freeze()  # leaves ending.py only the code's objects to look through

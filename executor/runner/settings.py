@@ -1,0 +1,17 @@
+"""What the supervisor has said about this sandbox, in runner_bundle.c."""
+from __future__ import annotations
+
+import posix
+
+workspace = posix.getcwd()
+_values: dict[str, list[str]] = {}
+
+
+def load(body: bytes) -> None:
+    for setting in body.decode("utf-8", "surrogateescape").split("\0"):
+        name, _, value = setting.partition("=")
+        _values.setdefault(name, []).append(value)
+
+
+def get(name: str) -> list[str]:
+    return _values.get(name, [])

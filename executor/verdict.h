@@ -1,0 +1,19 @@
+/* Decides how a job ended. */
+#pragma once
+
+#include "executor/evidence.h"
+#include "executor/output.h"
+#include "executor/testimony.h"
+
+/* All that the supervisor gathered during a job. */
+typedef struct {
+    Output output[2]; /* by OutputStream */
+    Evidence evidence;
+    Testimony testimony;
+    bool cancelled;
+    LimitKind stopped_for; /* why the supervisor interrupted it */
+    double wall_ms;
+} Record;
+
+/* False if the code never started, or memory ran out. */
+bool verdict_reach(Record *record, Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err);
