@@ -64,7 +64,14 @@ static void count(Proxy *proxy, unsigned *counter, int change)
 {
     pthread_mutex_lock(&proxy->lock);
     *counter += (unsigned)change;
-    bool is_last = proxy->abandoned && proxy->connections == 0;
+    pthread_cond_broadcast(&proxy->changed);
+    pthread_mutex_unlock(&proxy->lock);
+}
+
+static void leave(Proxy *proxy)
+{
+    pthread_mutex_lock(&proxy->lock);
+    bool is_last = --proxy->connections == 0 && proxy->abandoned;
     pthread_cond_broadcast(&proxy->changed);
     pthread_mutex_unlock(&proxy->lock);
     if (is_last)
@@ -194,7 +201,7 @@ static void *run_connection(void *argument)
     free(argument);
     serve(&connection);
     fd_close(&connection.client);
-    count(connection.proxy, &connection.proxy->connections, -1);
+    leave(connection.proxy);
     return NULL;
 }
 
