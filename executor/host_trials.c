@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "confine/identity.h"
 
 /* Runs in the child. NULL, or what could not be done, with errno. The text is static, so its
  * address means the same in the parent. */
@@ -50,6 +51,10 @@ static bool try_in_child(Trial *trial, Error *err)
 
 static const char *enter_namespaces(void)
 {
+    /* A run leaves root first, and so meets the restrictions on ordinary users. */
+    uid_t user = identity_choose();
+    if (user != 0 && setresuid(user, user, user) != 0)
+        return "change from root to an ordinary user";
     if (unshare(CLONE_NEWUSER) != 0)
         return "make a user namespace";
     if (unshare(CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS) != 0)
@@ -57,6 +62,9 @@ static const char *enter_namespaces(void)
     if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0
         || mount("tmpfs", "/proc", "tmpfs", 0, "size=4k") != 0)
         return "mount inside a user namespace";
+    /* With nothing to change, this only shows that the kernel has the call. */
+    if (syscall(SYS_mount_setattr, -1, "", 0, NULL, 0) != 0 && errno == ENOSYS)
+        return "restrict a mount";
     return NULL;
 }
 
