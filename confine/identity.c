@@ -5,15 +5,21 @@
 #include <grp.h>
 #include <linux/capability.h>
 #include <linux/securebits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "confine/kernel_file.h"
 
 /* No account or container range is given ids from here, so no other process can trace ours. */
 enum { FIRST_UNUSED_ID = 0x70000000, NOBODY = 65534 };
+enum { MAPPING_SECONDS = 60 };
 
 static bool map_has(const char *map, uint64_t id)
 {
@@ -98,6 +104,31 @@ bool identity_leave_root(Jail *jail, Error *err)
         return true;
     error_set_errno(err, ERROR_ISOLATION, "cannot give up root and still reach the interpreter");
     return error_hint(err, "Use an interpreter and inputs that every user can read.");
+}
+
+static int wait_to_be_killed(void *unused)
+{
+    (void)unused;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return (int)sleep(MAPPING_SECONDS);
+}
+
+int identity_mapping(const Jail *jail, uid_t user, gid_t group)
+{
+    _Alignas(16) char stack[16 << 10];
+    pid_t holder = clone(wait_to_be_killed, stack + sizeof stack, CLONE_NEWUSER | SIGCHLD, NULL);
+    if (holder < 0)
+        return -1;
+    char name[24];
+    snprintf(name, sizeof name, "%d", holder);
+    AUTO_FD process = openat(jail->given.items[PLAN_HOST_PROC], name, O_PATH | O_CLOEXEC);
+    uid_t id = jail->plan.settings.host_id;
+    bool mapped = kernel_file_write(process, "uid_map", "%u %u 1", user, id)
+               && kernel_file_write(process, "gid_map", "%u %u 1", group, id);
+    int mapping = mapped ? openat(process, "ns/user", O_RDONLY | O_CLOEXEC) : -1;
+    kill(holder, SIGKILL);
+    waitpid(holder, NULL, 0);
+    return mapping;
 }
 
 bool identity_map(const Jail *jail, Error *err)

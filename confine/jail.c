@@ -155,7 +155,8 @@ static bool become_reaper(Jail *jail, Error *err)
     if (sigprocmask(SIG_SETMASK, &all, NULL) != 0 || signal(SIGCHLD, SIG_DFL) == SIG_ERR
         || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return error_set_errno(err, ERROR_ISOLATION, "cannot start the sandbox's reaper");
-    prctl(PR_SET_NAME, "airlock-reaper");
+    /* Not named after airlock, so that killing that by name leaves this one to clean up. */
+    prctl(PR_SET_NAME, "sandbox-reaper");
     jail->gauges = gauges_map(jail->given.items[PLAN_FILE], err);
     return jail->gauges != NULL;
 }

@@ -12,6 +12,7 @@
 #include <linux/mount.h>
 
 #include "base/io.h"
+#include "confine/identity.h"
 #include "confine/private_folder.h"
 
 /* glibc wraps the calls used here only from 2.36, and before that <sys/mount.h> clashes with the
@@ -104,11 +105,33 @@ static bool open_sources(Jail *jail, Error *err)
     return true;
 }
 
+/* The code is a stranger to root's files. Where the top of a source is closed to strangers, the
+ * mount shows its owner's files as the code's own. */
+static bool open_up(const Jail *jail, int source, const char *name, Error *err)
+{
+    struct stat status;
+    if (source < 0 || fstat(source, &status) != 0 || mode_admits_strangers(status.st_mode))
+        return true;
+    AUTO_FD mapping = identity_mapping(jail, status.st_uid, status.st_gid);
+    struct mount_attr change = {.attr_set = MOUNT_ATTR_IDMAP, .userns_fd = (uint64_t)mapping};
+    if (mapping >= 0
+        && syscall(SYS_mount_setattr, source, "", AT_EMPTY_PATH, &change, sizeof change) == 0)
+        return true;
+    error_set_errno(err, ERROR_INPUT, "cannot show %s, which only its owner can read", name);
+    return error_hint(err, "The code never runs as root. Let others read it: chmod -R o+rX");
+}
+
 bool mounts_open_as_root(Jail *jail, Error *err)
 {
+    if (jail->plan.settings.host_id == 0)
+        return true;
     /* In a container root may lack the right, and gains it in the new namespace as others do. */
-    return jail->plan.settings.host_id == 0 || open_sources(jail, err) || err->system_errno == EPERM
-        || err->system_errno == ENOSYS;
+    if (!open_sources(jail, err))
+        return err->system_errno == EPERM || err->system_errno == ENOSYS;
+    for (size_t i = 0; i < jail->plan.view.count; i++)
+        if (!open_up(jail, jail->sources[i], jail->plan.view.items[i].source, err))
+            return false;
+    return true;
 }
 
 static bool start_root(void)
@@ -149,6 +172,15 @@ static bool mount_proc(Jail *jail)
     if (jail->own_proc >= 0)
         return attach(jail->own_proc, "proc");
     return access("proc/self", F_OK) != 0 && errno == ENOENT;
+}
+
+/* It lists the caller's keys by name. A template's /proc stays whole, or its forks could have none. */
+static bool hide_keys(const Jail *jail)
+{
+    if (jail->plan.settings.role == ROLE_TEMPLATE || access("proc/keys", F_OK) != 0)
+        return true;
+    AUTO_FD nothing = clone_tree(AT_FDCWD, "dev/null");
+    return nothing >= 0 && attach(nothing, "proc/keys");
 }
 
 static bool make_node(const ViewEntry *entry, bool is_folder)
@@ -221,7 +253,7 @@ bool mounts_enter(Jail *jail, Error *err)
         return error_set_errno(err, ERROR_ISOLATION, "cannot mount the workspace");
     if (!place_view(jail, err))
         return false;
-    return (restrict_mount(AT_FDCWD, &JAIL_INPUT[1], 0, MOUNT_ATTR_RDONLY)
+    return (hide_keys(jail) && restrict_mount(AT_FDCWD, &JAIL_INPUT[1], 0, MOUNT_ATTR_RDONLY)
             && (forked || leave_old_root()))
         || error_set_errno(err, ERROR_ISOLATION, "cannot enter the sandbox's root");
 }

@@ -9,6 +9,9 @@
 #include "confine/cgroup.h"
 #include "confine/syscall_classes.h"
 
+/* From Linux 5.19: a signal does not cut short a call that the referee has taken up. */
+enum { WAIT_KILLABLE = 1 << 5 };
+
 static const struct sock_filter COMPILED[] = {
 #include "confine/syscall_filter.inc"
 };
@@ -47,6 +50,11 @@ static int load(const Jail *jail, bool refereed)
     unsigned flags =
         SECCOMP_FILTER_FLAG_SPEC_ALLOW | (refereed ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
     struct sock_fprog program = {COUNT_OF(steps), steps};
+    if (refereed) {
+        long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &program);
+        if (listener >= 0 || errno != EINVAL)
+            return (int)listener;
+    }
     return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 }
 

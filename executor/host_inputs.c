@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/folder.h"
+#include "confine/identity.h"
 
 enum {
     SMALL_INPUT_BYTES = 4 << 20,
@@ -71,7 +72,7 @@ typedef struct {
 static VisitResult tally(void *context, const HostEntry *entry, Error *err)
 {
     Survey *survey = context;
-    mode_t mode = entry->status.st_mode, needed = S_ISDIR(mode) ? S_IROTH | S_IXOTH : S_IROTH;
+    mode_t mode = entry->status.st_mode;
     uint64_t size = S_ISREG(mode) ? (uint64_t)entry->status.st_size : 0;
     if (S_ISREG(mode) && faccessat(entry->parent, entry->name, R_OK, 0) != 0) {
         error_set_errno(err, ERROR_INPUT, "cannot read the input %s", entry->path);
@@ -79,7 +80,7 @@ static VisitResult tally(void *context, const HostEntry *entry, Error *err)
     }
     survey->entries++;
     survey->bytes += size;
-    survey->has_private |= survey->as_stranger && (mode & needed) != needed;
+    survey->has_private |= survey->as_stranger && !mode_admits_strangers(mode);
     survey->has_special |= !S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode);
     return VISIT_NEXT;
 }

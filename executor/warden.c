@@ -29,7 +29,7 @@ static int spawn(const char *program, int input, pid_t *child)
     posix_spawnattr_setsigmask(&attributes, &all);
     posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    char *arguments[] = {"airlock-jail", NULL}, *no_environment[] = {NULL};
+    char *arguments[] = {"sandbox-reaper", NULL}, *no_environment[] = {NULL};
     int failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (!failure)
         failure = posix_spawn(child, program, &actions, &attributes, arguments, no_environment);

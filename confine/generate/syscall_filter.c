@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <stdbool.h>
@@ -20,7 +21,7 @@
 typedef struct {
     CallClass class;
     const char *names;        /* separated by spaces */
-    struct scmp_arg_cmp when; /* all zero for always */
+    struct scmp_arg_cmp when, and; /* all zero for always */
 } Rule;
 
 // clang-format off
@@ -37,6 +38,12 @@ typedef struct {
     {CALL_ALLOWED, name, MASKED(index, O_ACCMODE, O_WRONLY)},                \
     {CALL_ALLOWED, name, MASKED(index, O_ACCMODE, O_RDWR)},                  \
     {CALL_NAMESPACED, name, MASKED(index, O_TRUNC | O_ACCMODE, O_TRUNC)}
+
+/* Asking for another protocol can make the kernel load a module. */
+#define INTERNET(family)                                                     \
+    {CALL_NAMESPACED, "socket", IS(0, family), IS(2, 0)},                    \
+    {CALL_NAMESPACED, "socket", IS(0, family), IS(2, IPPROTO_TCP)},          \
+    {CALL_NAMESPACED, "socket", IS(0, family), IS(2, IPPROTO_UDP)}
 
 enum {
     HUGE_MAPPING = 1 << 30,
@@ -57,11 +64,12 @@ static const Rule RULES[] = {
     OPENING("openat", 2),
     {CALL_ALLOWED, "creat stat lstat newfstatat statx statfs access faccessat faccessat2 readlink "
                    "readlinkat getcwd chdir mkdir mkdirat rmdir rename renameat renameat2 link "
-                   "linkat symlink symlinkat unlink unlinkat mknod mknodat umask"},
+                   "linkat symlink symlinkat unlink unlinkat mknod mknodat umask listxattr "
+                   "llistxattr"},
     /* Landlock does not govern these. */
     {CALL_NAMESPACED, "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes futimesat "
-                      "utimensat truncate getxattr lgetxattr listxattr llistxattr inotify_init "
-                      "inotify_init1 inotify_add_watch inotify_rm_watch"},
+                      "utimensat truncate getxattr lgetxattr inotify_init inotify_init1 "
+                      "inotify_add_watch inotify_rm_watch"},
     /* Memory. */
     {CALL_ALLOWED, "mmap", BELOW(1, HUGE_MAPPING)},
     {CALL_GREEDY, "mmap", AT_LEAST(1, HUGE_MAPPING)},
@@ -109,11 +117,11 @@ static const Rule RULES[] = {
                    "epoll_pwait epoll_pwait2 eventfd eventfd2"},
     /* Sockets. A datagram pair could send to any path; the other families are left out. */
     {CALL_NAMESPACED, "socket", IS(0, AF_UNIX)},
-    {CALL_NAMESPACED, "socket", IS(0, AF_INET)},
-    {CALL_NAMESPACED, "socket", IS(0, AF_INET6)},
-    {CALL_ALLOWED, "socketpair", MASKED(1, SOCKET_TYPE, SOCK_STREAM)},
-    {CALL_ALLOWED, "socketpair", MASKED(1, SOCKET_TYPE, SOCK_SEQPACKET)},
-    {CALL_NAMESPACED, "socketpair", MASKED(1, SOCKET_TYPE, SOCK_DGRAM)},
+    INTERNET(AF_INET),
+    INTERNET(AF_INET6),
+    {CALL_ALLOWED, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE, SOCK_STREAM)},
+    {CALL_ALLOWED, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE, SOCK_SEQPACKET)},
+    {CALL_NAMESPACED, "socketpair", IS(0, AF_UNIX), MASKED(1, SOCKET_TYPE, SOCK_DGRAM)},
     {CALL_NAMESPACED, "bind listen accept accept4 connect"},
     {CALL_ALLOWED, "sendto recvfrom sendmsg recvmsg sendmmsg recvmmsg shutdown getsockname "
                    "getpeername getsockopt setsockopt"},
@@ -176,9 +184,9 @@ static void add_rule(scmp_filter_ctx filter, uint32_t architecture, const Rule *
         if (seccomp_syscall_resolve_name_arch(architecture, name) == __NR_SCMP_ERROR)
             continue; /* newer than this libseccomp */
         int number = seccomp_syscall_resolve_name(name);
-        unsigned conditions = rule->when.op != 0;
-        require(!seccomp_rule_add_array(filter, action_of(rule->class), number, conditions,
-                                        &rule->when),
+        const struct scmp_arg_cmp conditions[] = {rule->when, rule->and};
+        unsigned count = (rule->when.op != 0) + (rule->and.op != 0);
+        require(!seccomp_rule_add_array(filter, action_of(rule->class), number, count, conditions),
                 name);
     }
     free(names);

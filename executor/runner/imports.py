@@ -22,7 +22,7 @@ AFTER_IMPORT = {
 }
 BEFORE_IMPORT = {"matplotlib.font_manager": ("figures", "fetch_fonts")}
 AFTER_IMPORT_UNDER_LANDLOCK = {
-    "shutil": ("landlock", "copy_contents_only"),
+    "os": ("landlock", "overlook_attributes"),
     "_multiprocessing": ("landlock", "keep_semaphores_private"),
 }
 

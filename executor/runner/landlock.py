@@ -1,6 +1,8 @@
 """Keeps ordinary code working under --isolation landlock, where some calls must be refused."""
 from __future__ import annotations
 
+from . import settings
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -8,9 +10,23 @@ if TYPE_CHECKING:
 SEMAPHORE_BYTES = 64
 
 
-def copy_contents_only(shutil: Any) -> None:
-    """Modes and dates cannot be set, which would make copy() and copytree() fail half way."""
-    shutil.copymode = shutil.copystat = lambda source, target, *, follow_symlinks=True: None
+def overlook_attributes(os: Any) -> None:
+    """No mode or date can be set. For the code's own files that is not worth failing over, as
+    shutil.copy() would."""
+    own_folder = os.path.dirname(settings.workspace) + "/"
+
+    def lenient(original: Any) -> Any:
+        def change(path: Any, *args: Any, **kwargs: Any) -> None:
+            try:
+                original(path, *args, **kwargs)
+            except PermissionError:
+                os.stat(path, dir_fd=kwargs.get("dir_fd"))
+                place = own_folder if isinstance(path, int) else os.path.realpath(path)
+                if not os.fsdecode(place).startswith(own_folder):
+                    raise
+        return change
+
+    os.chmod, os.fchmod, os.utime = map(lenient, (os.chmod, os.fchmod, os.utime))
 
 
 def keep_semaphores_private(module: Any) -> None:
