@@ -20,7 +20,7 @@ typedef struct {
     size_t count;
 } RuleSettings;
 
-/* Lines and columns count from 1, columns in characters. The end is the last character. */
+/* Lines and columns count from 1, columns in characters. `end_column` is exclusive. */
 typedef struct {
     uint32_t line, column, end_line, end_column;
 } Location;

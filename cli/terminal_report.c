@@ -38,8 +38,8 @@ static void show_source_line(Buffer *out, bool colour, Span line, Location at)
 {
     size_t before = at.column > 0 ? at.column - 1 : 0;
     size_t skipped = before > SHOWN_BEFORE ? before - SHOWN_BEFORE : 0;
-    size_t marked =
-        at.end_line == at.line && at.end_column >= at.column ? at.end_column - before : SHOWN_AFTER;
+    size_t marked = at.end_line == at.line && at.end_column >= at.column ? at.end_column - at.column
+                                                                         : SHOWN_AFTER;
     marked = marked < SHOWN_AFTER ? marked : SHOWN_AFTER;
     AUTO_BUFFER lead = {0};
     AUTO_BUFFER culprit = {0};
@@ -66,7 +66,7 @@ static void mask_location(Buffer *line, uint32_t number, Location secret)
     for (uint32_t column = 1; rest.length > 0; column++) {
         Span character = take_characters(&rest, 1);
         bool covered = (number > secret.line || column >= secret.column)
-                    && (number < secret.end_line || column <= secret.end_column);
+                    && (number < secret.end_line || column < secret.end_column);
         buffer_append_span(&masked, covered ? SPAN("*") : character);
     }
     Buffer unmasked = *line;

@@ -12,7 +12,7 @@ bool prelude_learn(const Gate *gate, GateMemory *memory, SourceInput prelude, Ga
         return false;
     const Syntax *syntax = &report->syntax;
     if (syntax->status == SYNTAX_OK)
-        return gate_learn(gate, memory, report, err);
+        return gate_learn_finished(gate, memory, report, err);
     return error_set(err, ERROR_INPUT, "the prelude, line %" PRIu32 ": %s", syntax->location.line,
                      syntax->message);
 }
