@@ -3,6 +3,7 @@
 
 #include "analyzer/syntax.h"
 #include "base/buffer.h"
+#include "formula/calculator.h"
 
 typedef struct {
     SourceInput source;  /* a free formula or a formula file, unless `formula` is set */
@@ -18,3 +19,27 @@ typedef enum { CALC_OK, CALC_ERROR, CALC_REJECTED, CALC_LIMIT } CalcStatus;
 bool calc_to_json(Buffer *out, const CalcRequest *request, CalcStatus *status, Error *err);
 /* Appends the object that describes the library. */
 bool calc_list_to_json(Buffer *out, Error *err);
+/* The same, with only the formulas named; all of them if `names` is empty. */
+bool calc_describe_to_json(Buffer *out, StringList names, Error *err);
+
+/* ---- For callers that keep a Calculator ---- */
+
+/* Lasts until the calculator is changed. */
+typedef struct {
+    const Calculator *calculator;
+    CalcStatus status;
+    Value value;        /* None unless CALC_OK */
+    const Fault *fault; /* for CALC_ERROR and CALC_LIMIT */
+} CalcResult;
+
+/* Runs the formula, unless it was rejected. False if memory ran out. */
+bool calc_evaluate(Calculator *calculator, CalcResult *result, Error *err);
+/* The result's members after "schema", into an object that is open. */
+void calc_put_result(Buffer *out, const CalcResult *result, bool explain);
+
+/* Calls `show` for each conversion of an input, then for each step of the run. */
+typedef void CalcStepVisitor(const TraceStep *step, void *context);
+/* False if memory ran out. */
+bool calc_each_step(const Calculator *calculator, CalcStepVisitor *show, void *context);
+/* A step as one line for people, without its line number. */
+void calc_append_step(Buffer *out, const TraceStep *step);

@@ -1,0 +1,157 @@
+/* What the first block of a table shows about the way it was written. */
+#include <sys/param.h>
+
+#include "formula/table/state.h"
+#include "formula/units.h"
+
+bool table_sample(Table *table, Span *rest)
+{
+    if (!rest->length
+        || !record_split(*rest, table->delimiter, table->stream.at_end, &table->record))
+        return false;
+    *rest = span_skip(*rest, record_size(&table->record));
+    return true;
+}
+
+typedef struct {
+    size_t matches, filled; /* inputs that it names; cells that are not empty */
+    size_t row;
+    char delimiter;
+    Span start;
+} Candidate;
+
+static size_t count_filled(Table *table)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(table->record.count, RECORD_MAX_FIELDS); i++)
+        count += table_cell(table, i).length > 0;
+    return count;
+}
+
+/* The header is the row that names the most inputs. A title may name one too, but is narrower. */
+static void try_delimiter(Table *table, char delimiter, Span rest, Candidate *best)
+{
+    table->delimiter = delimiter;
+    Span start = rest;
+    for (size_t row = 0; row <= TABLE_MAX_TITLE_ROWS && table_sample(table, &rest); row++) {
+        Candidate here = {table_count_matches(table), count_filled(table), row, delimiter, start};
+        /* With no name to go by, a wider row may as well be one of data. */
+        bool wider =
+            here.filled > best->filled && (here.matches || best->filled < 2 || row <= best->row);
+        if (!table->record.open_quote
+            && (here.matches > best->matches || (here.matches == best->matches && wider)))
+            *best = here;
+        start = rest;
+    }
+}
+
+/* Excel's first line, "sep=;". */
+static char announced_delimiter(Span text)
+{
+    Span after = span_skip(text, strlen("sep=;"));
+    bool announced = span_starts_with_nocase(text, "sep=")
+                  && (span_starts_with(after, "\n") || span_starts_with(after, "\r"));
+    char delimiter = announced ? text.data[strlen("sep=")] : 0;
+    return delimiter && strchr(",;\t|:", delimiter) ? delimiter : 0;
+}
+
+bool table_find_header(Table *table, Span *rest, Error *err)
+{
+    char given[] = {table->delimiter ? table->delimiter : announced_delimiter(*rest), 0};
+    Candidate best = {0};
+    for (const char *delimiter = *given ? given : ",;\t|"; *delimiter; delimiter++)
+        try_delimiter(table, *delimiter, *rest, &best);
+    if (!best.filled && table->stream.at_end)
+        return error_set(err, ERROR_INPUT, "the table has no header row");
+    if (!best.filled)
+        return error_set(err, ERROR_INPUT, "the table has no header row in its first %d KiB",
+                         STREAM_BLOCK_BYTES >> 10);
+    table->delimiter = best.delimiter;
+    table->header_row = best.row;
+    *rest = best.start;
+    return table_sample(table, rest);
+}
+
+static bool takes_numbers(const Table *table, size_t input)
+{
+    return table->bindings[input].column != NO_COLUMN
+        && calculator_wants_number(table->calculator, input);
+}
+
+static Span unit_in_cell(Table *table, size_t input)
+{
+    Span cell = table_cell(table, (size_t)table->bindings[input].column);
+    bool bracketed = (span_starts_with(cell, "(") && span_ends_with(cell, ")"))
+                  || (span_starts_with(cell, "[") && span_ends_with(cell, "]"));
+    return bracketed && !unit_is_known(cell) ? (Span){cell.data + 1, cell.length - 2} : cell;
+}
+
+/* Some laboratories put the units in a row of their own. Skipping it would read pounds as kg. */
+static bool take_units_row(Table *table)
+{
+    size_t units = 0;
+    for (size_t i = 0; i < table->inputs.count; i++) {
+        Span cell = takes_numbers(table, i) ? unit_in_cell(table, i) : SPAN("");
+        Numeral number;
+        if (cell.length
+            && (numeral_read(cell, '.', &number) == cell.length || !unit_is_known(cell)))
+            return false;
+        units += cell.length > 0;
+    }
+    for (size_t i = 0; units && i < table->inputs.count; i++) {
+        Binding *binding = &table->bindings[i];
+        if (takes_numbers(table, i) && !binding->unit_given && unit_in_cell(table, i).length)
+            binding->unit = span_of(arena_copy(&table->arena, unit_in_cell(table, i)));
+    }
+    return units > 0;
+}
+
+typedef struct {
+    size_t points, commas;
+} Marks;
+
+static void count_mark(Marks *marks, Span cell)
+{
+    char mark = decimal_evidence(cell);
+    marks->points += mark == '.';
+    marks->commas += mark == ',';
+}
+
+/* Where commas part the cells, one "1,5" in quotes is more likely a slip than a style. */
+static DecimalStyle choose_decimal(char delimiter, Marks used, Marks all)
+{
+    Marks marks = used.points + used.commas ? used : all;
+    if (delimiter == ',') {
+        bool commas = used.commas && !used.points;
+        return (DecimalStyle){commas ? ',' : '.', DECIMAL_EVIDENT, commas};
+    }
+    if (!marks.points && !marks.commas && delimiter == ';')
+        return (DecimalStyle){',', DECIMAL_GUESSED, true};
+    return (DecimalStyle){marks.commas > marks.points ? ',' : '.',
+                          marks.points && marks.commas ? DECIMAL_GUESSED : DECIMAL_EVIDENT, true};
+}
+
+void table_study_rows(Table *table, Span rest)
+{
+    Marks used = {0}, all = {0};
+    size_t rows = 0, fewest = SIZE_MAX;
+    for (size_t row = table->header_row + 1; table_sample(table, &rest); row++) {
+        if (record_is_blank(&table->record) || table->record.open_quote)
+            continue;
+        if (!rows && !table->units_row && take_units_row(table)) {
+            table->units_row = row;
+            continue;
+        }
+        rows++;
+        fewest = MIN(fewest, table->record.count);
+        for (size_t i = 0; i < MIN(table->record.count, table->width); i++)
+            count_mark(&all, table_cell(table, i));
+        for (size_t i = 0; i < table->inputs.count; i++) {
+            if (table->bindings[i].column != NO_COLUMN)
+                count_mark(&used, table_cell(table, (size_t)table->bindings[i].column));
+        }
+    }
+    table->trailing = rows > 1 && fewest > table->width ? fewest - table->width : 0;
+    if (table->decimal.certainty != DECIMAL_DECLARED)
+        table->decimal = choose_decimal(table->delimiter, used, all);
+}
