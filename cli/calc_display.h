@@ -1,0 +1,14 @@
+/* Formulas and their results, for people. */
+#pragma once
+
+#include "formula/table/table.h"
+#include "pipeline/calc.h"
+
+/* The explanation, what the formula printed and its value go to `out`; findings, the error and
+ * what was assumed go to `notes`. `name` is what findings call the source. */
+void calc_display_result(Buffer *out, Buffer *notes, const char *name, const CalcResult *result,
+                         bool explain);
+/* One line on the inputs that take their defaults, if any. `table` may be NULL. */
+void calc_display_assumed(Buffer *notes, const Calculator *calculator, const Table *table);
+/* Describes the library formulas that are named, or all of them. */
+bool calc_display_library(Buffer *out, StringList names, Error *err);

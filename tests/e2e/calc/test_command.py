@@ -1,0 +1,173 @@
+"""`airlock calc` on one set of inputs."""
+import json
+from pathlib import Path
+
+import pytest
+
+from support.calc import evaluate_all
+from support.program import airlock
+
+PATIENT = ["creatinine=97 umol/L", "age=61", "sex=F"]
+
+
+def calc(*arguments, **options):
+    return airlock("calc", "--json", *arguments, **options)
+
+
+def test_a_free_formula_prints_pythons_answer():
+    done = airlock("calc", "weight / height ** 2", "weight=70", "height=1.75")
+    assert (done.code, done.stdout, done.stderr) == (0, f"{70 / 1.75 ** 2}\n", "")
+
+
+def test_a_library_formula_converts_and_explains():
+    result = calc("--formula", "ckd_epi_2021", *PATIENT, "--explain").json
+    assert result["inputs"] == {"creatinine": {"value": 1.097264, "unit": "mg/dL"},
+                                "age": {"value": 61, "unit": "years"}, "sex": "female"}
+    assert result["value"] == pytest.approx(143.704 * (1.097264 / 0.7) ** -1.2 * 0.9938 ** 61)
+    assert result["unit"] == "mL/min/1.73m2"
+    steps = [step["text"] for step in result["explanation"]]
+    assert "umol/L = 1.097264 mg/dL" in steps[0] and "kappa = 0.7" in steps
+    assert 'sex == "female" is True' in steps
+    assert "kappa = 0.7" in airlock("calc", "--formula", "ckd_epi_2021", *PATIENT,
+                                    "--explain").stdout
+
+
+def test_values_on_the_command_line_keep_their_types():
+    values = ["a=7", "b=7.0", "c=true", "d=None", "e=female", "f=[1, 2]", 'g="7"', "h=2024-01-05"]
+    assert calc("repr([a, b, c, d, e, f, g, h])", *values).json["value"] == repr(
+        [7, 7.0, True, None, "female", [1, 2], "7", "2024-01-05"])
+
+
+def test_files_standard_input_and_markdown():
+    Path("reply.md").write_text("Like so:\n```python\nprint('hi')\nx + y\n```\n")
+    result = calc("--file", "reply.md", "--markdown", "--vars", "-", "y=10",
+                  stdin='{"x": 1, "y": 2, "unused": null}').json
+    assert (result["value"], result["stdout"]) == (11, "hi\n")
+    assert calc("--file", "-", "x=2", stdin="x ** 3").json["value"] == 8
+
+
+def test_a_score_says_what_it_assumed():
+    arguments = ["--formula", "wells_pe", "heart_rate=110", "hemoptysis=yes", "malignancy=0"]
+    result = calc(*arguments).json
+    assert result["value"] == 2.5 and result["assumed"]["previous_dvt"] is False
+    assert not {"hemoptysis", "malignancy"} & set(result["assumed"])
+    assert "previous_dvt=no" in airlock("calc", *arguments).stderr
+
+
+CKD = {"creatinine": 1, "age": 61, "sex": "female"}
+REFUSALS = [
+    ("ckd_epi_2021", {**CKD, "creatinine": 97}, "ValueError", "97 umol/L"),
+    ("ckd_epi_2021", {**CKD, "creatinine": "97 mmol/L"}, "ValueError", "plausible"),
+    ("ckd_epi_2021", {**CKD, "creatinine": "<0.5"}, "ValueError", "bound"),
+    ("ckd_epi_2021", {**CKD, "creatinine": "1,5"}, "ValueError", "comma"),
+    ("ckd_epi_2021", {**CKD, "creatinine": "1 furlong"}, "UnitError", "not known"),
+    ("ckd_epi_2021", {**CKD, "creatinine": "1 kg"}, "UnitError", "mg/dL"),
+    ("ckd_epi_2021", {**CKD, "creatinine": None}, "ValueError", "missing"),
+    ("ckd_epi_2021", {**CKD, "creatinine": True}, "ValueError", "not a number"),
+    ("ckd_epi_2021", {**CKD, "creatinine": float("nan")}, "ValueError", "missing"),
+    ("ckd_epi_2021", {**CKD, "creatinine": {"value": 1, "unit": "mg/dL", "comparator": "<"}},
+     "ValueError", "bound"),
+    ("ckd_epi_2021", {**CKD, "sex": 1}, "ValueError", "female, male"),
+    ("ckd_epi_2021", {**CKD, "creatinin": 1}, "NameError", "Did you mean creatinine?"),
+    ("ckd_epi_2021", {"age": 61}, "NameError", "creatinine, sex"),
+    ("bmi", {"weight": 70, "height": 1.75}, "ValueError", "1.75 m"),
+    ("wells_dvt", {"paralysis": None}, "ValueError", "missing"),
+    ("wells_dvt", {"paralysis": 2}, "ValueError", "neither yes nor no"),
+]
+FREE_REFUSALS = [
+    ("x * 2", {"x": "97 umol/L"}, "UnitError", "convert"),
+    ("x * 2", {"x": {"value": 97, "unit": "umol/L"}}, "UnitError", "convert"),
+    ("x * 2", {"x": "97 furlongs"}, "UnitError", "not known"),
+    ("x * 2", {"x": "<0.5"}, "ValueError", "bound"),
+    ("x * 2", {"x": "1,5"}, "ValueError", "comma"),
+    ("x * 2", {"x": ""}, "ValueError", "missing"),
+    ("x * 2", {"x": None}, "ValueError", "missing"),
+    ("x + 1", {"x": 2 ** 63}, "OverflowError", "64 bits"),
+    ("convert(x, 'mg/dL')", {"x": "97 umol/L"}, "UnitError", "analyte"),
+]
+
+
+@pytest.mark.parametrize("kind, cases", [("formula", REFUSALS), ("code", FREE_REFUSALS)])
+def test_doubtful_inputs_are_errors_that_name_the_cause(kind, cases):
+    results = evaluate_all([{kind: case[0], "vars": case[1]} for case in cases])
+    for case, result in zip(cases, results):
+        assert (result["status"], result["value"]) == ("error", None), case
+        assert result["error"]["type"] == case[2] and case[3] in json.dumps(result["error"]), case
+
+
+def test_a_number_in_a_string_is_never_repeated():
+    assert calc("x * 2", "--vars", "-", stdin='{"x": "70"}').json["value"] == 140
+    assert calc("x * 2", "x=seventy").code == 1
+
+
+@pytest.mark.parametrize("arguments, code, status", [
+    (["1 / 0"], 1, "error"), (["import os"], 3, "rejected"),
+    (["def f(): return f()\nf()"], 4, "limit"), ([], 2, "failed"),
+    (["--formula", "bmii"], 2, "failed"), (["x", "oops"], 2, "failed"),
+    (["--file", "absent.py"], 2, "failed"), (["1", "--as", "x"], 2, "failed"),
+    (["--file", "-", "--vars", "-"], 2, "failed"), (["1", "--policy", "absent"], 2, "failed"),
+    (["x", "x=[1,"], 2, "failed")])
+def test_exit_codes(arguments, code, status):
+    done = calc(*arguments)
+    assert (done.code, done.json["status"]) == (code, status)
+    done = airlock("calc", *arguments)
+    assert (done.code, done.stdout) == (code, "") and done.stderr
+
+
+def test_a_formula_cannot_drive_the_terminal():
+    assert "\x1b" not in airlock("calc", r"print('\x1b[2J'); '\x1b[2J'", "--explain").stdout
+
+
+@pytest.mark.parametrize("size, code", [(16 << 20, 0), ((16 << 20) + 1, 2)])
+def test_the_size_of_vars(size, code):
+    assert calc("1", "--vars", "-", stdin="{}".ljust(size)).code == code
+
+
+def test_a_library_file_runs_as_a_users_own():
+    Path("mine.py").write_text(airlock("calc", "--show", "ckd_epi_2021").stdout)
+    assert calc("--file", "mine.py", *PATIENT).json == calc("--formula", "ckd_epi_2021",
+                                                            *PATIENT).json
+    assert "0.1 to 40 mg/dL" in airlock("calc", "--list", "ckd_epi_2021").stdout
+
+
+HEADING = 'formula("T", format=1)\n'
+
+
+def inputs(count):
+    return "".join(f'x{i} = criterion("X")\n' for i in range(count))
+
+
+def choice(options, synonyms):
+    spellings = {f"o{i}": [f"s{i}.{j}" for j in range(synonyms)] for i in range(options)}
+    return f'x = choice("X", options={spellings}, default="o0")\n'
+
+
+def test_mistakes_in_a_formula_file_are_rejected():
+    cases = {
+        'formula("T")': "format=1", 'formula("T", format=2, new=1)': "format 1",
+        'formula("T", format=1, units="kg")': "no argument units",
+        HEADING + 'x = number("X", unit="furlong")': "not known",
+        HEADING + 'x = number("X", analyte="gold")': "not known",
+        HEADING + 'x = number("X", range=(2, 1))': "ends before",
+        HEADING + 'x = number("X", range=(1, 1 + 1))': "must be a number",
+        HEADING + 'x = number("X", range=(1, 2), default=3)': "default",
+        HEADING + 'x = number()': "description",
+        HEADING + 'x = choice("X", options=["a", "A"])': "already an option",
+        HEADING + 'x = yes_no("X")\nX = yes_no("X")': "already declared",
+        HEADING + 'x = number("X")\nx + y': "y is neither declared",
+        HEADING + inputs(501): "over 500 inputs", HEADING + choice(101, 0): "1 to 100",
+        HEADING + choice(1, 21): "over 20",
+    }
+    for message, result in zip(cases.values(), evaluate_all([{"code": code} for code in cases])):
+        assert result["status"] == "rejected", message
+        assert result["findings"][0]["rule"] == "formula.declaration"
+        assert message in result["findings"][0]["message"]
+
+
+def test_the_largest_formula_files():
+    codes = [HEADING + inputs(500), HEADING + choice(100, 20)]
+    assert [r["status"] for r in evaluate_all([{"code": code} for code in codes])] == ["ok", "ok"]
+
+
+def test_a_free_formula_may_have_a_function_called_formula():
+    assert calc("def formula(x): return x + 1\nformula(1)").json["value"] == 2
