@@ -16,13 +16,7 @@ Node *lower_name(Parts *parts, Context context)
     Node *node = begin(parts, NODE_NAME);
     node->name = lower_identifier(parts);
     node->context = context;
-    finish(parts, node);
-    for (int kind = TOKEN_FALSE; parts->reader->tokens[parts->last].is_wide && kind <= TOKEN_TRUE;
-         kind++)
-        if (!strcmp(node->name, token_kind_text(kind)))
-            REFUSE(parts->reader, node, "Write it in ASCII letters.",
-                   "this name is another spelling of `%s`", node->name);
-    return node;
+    return finish(parts, node);
 }
 
 static Node *lower_singleton(Parts *parts, ConstantType type)

@@ -1,0 +1,7 @@
+#include "tests/fuzz/reading.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    check_reading((SourceInput){{(const char *)data, size}});
+    return 0;
+}
