@@ -20,13 +20,33 @@ static void mark_number(Calculator *calculator, const Node *operand)
         calculator->slots[index].wants_number = true;
 }
 
+/* Whether a chain of "+" has a string in it, and so joins text. */
+static bool joins_text(const Node *node)
+{
+    for (;; node = node->binary.left) {
+        bool is_sum = node->kind == NODE_BIN_OP || node->kind == NODE_AUG_ASSIGN;
+        const Node *last = is_sum ? node->binary.right : node;
+        if (last->kind == NODE_JOINED_STR
+            || (last->kind == NODE_CONSTANT && last->constant.type == CONSTANT_STRING))
+            return true;
+        if (!is_sum)
+            return false;
+    }
+}
+
+static bool is_arithmetic(const Node *node)
+{
+    if (node->kind != NODE_BIN_OP && node->kind != NODE_AUG_ASSIGN)
+        return false;
+    return node->op == OP_SUB || node->op == OP_MULT || node->op == OP_DIV
+        || node->op == OP_FLOOR_DIV || node->op == OP_POW
+        || (node->op == OP_ADD && node->kind == NODE_BIN_OP && !joins_text(node));
+}
+
 /* Python's "70" * 2 is "7070". Knowing which inputs meet arithmetic lets such text be refused. */
 static bool mark_numbers(const Node *node, void *calculator)
 {
-    bool is_operation = node->kind == NODE_BIN_OP || node->kind == NODE_AUG_ASSIGN;
-    if (is_operation
-        && (node->op == OP_SUB || node->op == OP_MULT || node->op == OP_DIV
-            || node->op == OP_FLOOR_DIV || node->op == OP_POW)) {
+    if (is_arithmetic(node)) {
         mark_number(calculator, node->binary.left);
         mark_number(calculator, node->binary.right);
     }

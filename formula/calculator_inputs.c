@@ -340,8 +340,6 @@ void calculator_set_json(Calculator *calculator, size_t index, Span json)
         set_json_quantity(calculator, index, json);
     else if (type == JSON_NUMBER && numeral_read(json, '.', &number) == json.length)
         calculator_set_numeral(calculator, index, &number, SPAN(""));
-    else if (type == JSON_NULL && calculator->slots[index].wants_number)
-        set_missing(calculator, index);
     else if (input_at(calculator, index)->kind == INPUT_ANY)
         set_json_data(calculator, index, json);
     else

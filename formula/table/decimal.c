@@ -88,12 +88,14 @@ static bool may_have_decimals(const Written *number)
         && (number->count == 2 || number->marks[1] != last_mark(number));
 }
 
-char decimal_evidence(Span cell)
+void decimal_observe(DecimalEvidence *evidence, Span cell)
 {
     Written number;
-    bool evident =
-        take_apart(cell, &number) && may_have_decimals(&number) && !may_be_whole(&number);
-    return evident ? last_mark(&number) : 0;
+    if (!take_apart(cell, &number) || !may_have_decimals(&number) || may_be_whole(&number))
+        return;
+    evidence->points += last_mark(&number) == '.';
+    evidence->commas += last_mark(&number) == ',';
+    evidence->both += number.count > 2 && number.marks[1] != ' ';
 }
 
 bool decimal_read_plain(Span cell, DecimalStyle style, Numeral *number)
@@ -127,7 +129,7 @@ bool decimal_normalize(Span *cell, DecimalStyle style, Buffer *scratch, Error *e
     bool whole = may_be_whole(&number), decimals = may_have_decimals(&number);
     bool is_own_mark = last_mark(&number) == style.mark;
     if (whole && decimals) {
-        if (style.certainty < (is_own_mark ? DECIMAL_EVIDENT : DECIMAL_DECLARED))
+        if (style.certainty < (is_own_mark ? DECIMAL_EVIDENT : DECIMAL_CERTAIN))
             return refuse(*cell, "is ambiguous: its mark may be decimal or may group thousands",
                           err);
         decimals = is_own_mark;

@@ -5,9 +5,9 @@
 #include "formula/numeral.h"
 
 typedef enum {
-    DECIMAL_GUESSED,  /* 1,234 and 1.234 are both ambiguous */
-    DECIMAL_EVIDENT,  /* the table shows its mark, but not that the other one groups thousands */
-    DECIMAL_DECLARED, /* the user named the mark, so the other one can only group thousands */
+    DECIMAL_GUESSED, /* 1,234 and 1.234 are both ambiguous */
+    DECIMAL_EVIDENT, /* the table shows its mark, but not that the other one groups thousands */
+    DECIMAL_CERTAIN, /* the user named the mark, or the table has a number such as 1,234.5 */
 } DecimalCertainty;
 
 typedef struct {
@@ -16,8 +16,13 @@ typedef struct {
     bool takes_other_mark; /* where it is unmistakable, as in 1,5 */
 } DecimalStyle;
 
-/* The mark that `cell` can only be using for decimals, or 0. */
-char decimal_evidence(Span cell);
+/* Counts of the cells whose marks can be read in only one way. */
+typedef struct {
+    size_t points, commas; /* as the decimal mark */
+    size_t both;           /* the other mark groups the thousands in the same cell */
+} DecimalEvidence;
+
+void decimal_observe(DecimalEvidence *evidence, Span cell);
 
 /* Whether all of `cell` is a number that needs no second look. */
 bool decimal_read_plain(Span cell, DecimalStyle style, Numeral *number);

@@ -81,6 +81,8 @@ static bool takes_numbers(const Table *table, size_t input)
 static Span unit_in_cell(Table *table, size_t input)
 {
     Span cell = table_cell(table, (size_t)table->bindings[input].column);
+    if (measure_is_missing(cell))
+        return SPAN("");
     bool bracketed = (span_starts_with(cell, "(") && span_ends_with(cell, ")"))
                   || (span_starts_with(cell, "[") && span_ends_with(cell, "]"));
     return bracketed && !unit_is_known(cell) ? (Span){cell.data + 1, cell.length - 2} : cell;
@@ -106,34 +108,26 @@ static bool take_units_row(Table *table)
     return units > 0;
 }
 
-typedef struct {
-    size_t points, commas;
-} Marks;
-
-static void count_mark(Marks *marks, Span cell)
+/* `used` is from the columns of the inputs, and counts for more than the rest. */
+static DecimalStyle choose_decimal(char delimiter, DecimalEvidence used, DecimalEvidence all)
 {
-    char mark = decimal_evidence(cell);
-    marks->points += mark == '.';
-    marks->commas += mark == ',';
-}
-
-/* Where commas part the cells, one "1,5" in quotes is more likely a slip than a style. */
-static DecimalStyle choose_decimal(char delimiter, Marks used, Marks all)
-{
-    Marks marks = used.points + used.commas ? used : all;
+    DecimalEvidence seen = used.points || used.commas || delimiter == ',' ? used : all;
+    bool mixed = seen.points && seen.commas;
+    DecimalCertainty certainty = seen.both && !mixed ? DECIMAL_CERTAIN : DECIMAL_EVIDENT;
+    /* Among points, where commas part the cells, "1,5" is more likely a slip than a style. */
     if (delimiter == ',') {
-        bool commas = used.commas && !used.points;
-        return (DecimalStyle){commas ? ',' : '.', DECIMAL_EVIDENT, commas};
+        bool commas = seen.commas && !mixed;
+        return (DecimalStyle){commas ? ',' : '.', certainty, commas};
     }
-    if (!marks.points && !marks.commas && delimiter == ';')
+    if (!seen.points && !seen.commas && delimiter == ';')
         return (DecimalStyle){',', DECIMAL_GUESSED, true};
-    return (DecimalStyle){marks.commas > marks.points ? ',' : '.',
-                          marks.points && marks.commas ? DECIMAL_GUESSED : DECIMAL_EVIDENT, true};
+    return (DecimalStyle){seen.commas > seen.points ? ',' : '.',
+                          mixed ? DECIMAL_GUESSED : certainty, true};
 }
 
 void table_study_rows(Table *table, Span rest)
 {
-    Marks used = {0}, all = {0};
+    DecimalEvidence used = {0}, all = {0};
     size_t rows = 0, fewest = SIZE_MAX;
     for (size_t row = table->header_row + 1; table_sample(table, &rest); row++) {
         if (record_is_blank(&table->record) || table->record.open_quote)
@@ -145,13 +139,13 @@ void table_study_rows(Table *table, Span rest)
         rows++;
         fewest = MIN(fewest, table->record.count);
         for (size_t i = 0; i < MIN(table->record.count, table->width); i++)
-            count_mark(&all, table_cell(table, i));
+            decimal_observe(&all, table_cell(table, i));
         for (size_t i = 0; i < table->inputs.count; i++) {
             if (table->bindings[i].column != NO_COLUMN)
-                count_mark(&used, table_cell(table, (size_t)table->bindings[i].column));
+                decimal_observe(&used, table_cell(table, (size_t)table->bindings[i].column));
         }
     }
     table->trailing = rows > 1 && fewest > table->width ? fewest - table->width : 0;
-    if (table->decimal.certainty != DECIMAL_DECLARED)
+    if (table->decimal.certainty != DECIMAL_CERTAIN)
         table->decimal = choose_decimal(table->delimiter, used, all);
 }

@@ -23,7 +23,7 @@ static bool read_delimiter(const char *text, char *delimiter, Error *err)
 static bool read_decimal(const char *text, DecimalStyle *style, Error *err)
 {
     bool comma = !strcmp(text, ",") || !strcmp(text, "comma");
-    *style = (DecimalStyle){comma ? ',' : '.', DECIMAL_DECLARED};
+    *style = (DecimalStyle){comma ? ',' : '.', DECIMAL_CERTAIN};
     if (comma || !strcmp(text, ".") || !strcmp(text, "point") || !strcmp(text, "dot"))
         return true;
     error_set(err, ERROR_USAGE, "--decimal cannot be \"%.80s\"", text);

@@ -128,6 +128,22 @@ static Span trim_invisible(Span text)
     return text;
 }
 
+/* East Asian keyboards type digits, brackets and spaces in full width. */
+static Span narrow(Span text, Buffer *out)
+{
+    buffer_truncate(out, 0);
+    while (text.length) {
+        uint32_t code = 0;
+        size_t length = utf8_decode(text, &code);
+        if (length && (code == 0x3000 || (code >= 0xFF01 && code <= 0xFF5E)))
+            buffer_append_byte(out, code == 0x3000 ? ' ' : (char)(code - 0xFF01 + '!'));
+        else
+            buffer_append(out, text.data, MAX(length, 1));
+        text = span_skip(text, MAX(length, 1));
+    }
+    return span_trim(buffer_span(out));
+}
+
 Span cell_text(Span field, Encoding *encoding, CellScratch *scratch)
 {
     Span text = unquote(span_trim(field), &scratch->unquoted);
@@ -136,7 +152,7 @@ Span cell_text(Span field, Encoding *encoding, CellScratch *scratch)
     if (*encoding == ENCODING_UNKNOWN)
         *encoding = utf8_valid_length(text) == text.length ? ENCODING_UTF8 : ENCODING_CP1252;
     if (*encoding != ENCODING_CP1252)
-        return trim_invisible(text);
+        return trim_invisible(narrow(text, &scratch->decoded));
     buffer_truncate(&scratch->decoded, 0);
     cp1252_decode(text, &scratch->decoded);
     return trim_invisible(buffer_span(&scratch->decoded));

@@ -32,7 +32,8 @@ typedef struct {
     Buffer unquoted, decoded;
 } CellScratch;
 
-/* A field's text in UTF-8, without its quotes and the space around it. It lasts until the next
+/* A field's text in UTF-8, without its quotes and the space around it, and with full-width ASCII
+ * made plain. It lasts until the next
  * call with this `scratch`. The first cell that is not ASCII settles an unknown `*encoding`. */
 Span cell_text(Span field, Encoding *encoding, CellScratch *scratch);
 void cell_scratch_free(CellScratch *scratch);

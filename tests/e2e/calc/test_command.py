@@ -81,7 +81,8 @@ FREE_REFUSALS = [
     ("x * 2", {"x": "<0.5"}, "ValueError", "bound"),
     ("x * 2", {"x": "1,5"}, "ValueError", "comma"),
     ("x * 2", {"x": ""}, "ValueError", "missing"),
-    ("x * 2", {"x": None}, "ValueError", "missing"),
+    ("x * 2", {"x": None}, "TypeError", "None"),
+    ("x + y", {"x": "1 foo", "y": "2 foo"}, "UnitError", "not known"),
     ("x + 1", {"x": 2 ** 63}, "OverflowError", "64 bits"),
     ("convert(x, 'mg/dL')", {"x": "97 umol/L"}, "UnitError", "analyte"),
 ]
@@ -98,6 +99,8 @@ def test_doubtful_inputs_are_errors_that_name_the_cause(kind, cases):
 def test_a_number_in_a_string_is_never_repeated():
     assert calc("x * 2", "--vars", "-", stdin='{"x": "70"}').json["value"] == 140
     assert calc("x * 2", "x=seventy").code == 1
+    assert calc("x + ' ' + y", "x=Ada", "y=King").json["value"] == "Ada King"
+    assert calc("0 if x is None else x * 2", "x=None").json["value"] == 0
 
 
 @pytest.mark.parametrize("arguments, code, status", [

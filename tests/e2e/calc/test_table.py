@@ -34,9 +34,11 @@ def test_a_clean_table():
     "sep=;\nWard 5, weight and height\n\n;;\nid;weight;height\n1;81;180\n;;\n\n2;50.5;200\n",
     "Weight (g),Height [m]\n81000,1.8\n50500,2\n",
     'weight_kg,"Height, m"\n81,1.8\n50.5,2\n',
+    "weight,height\n-,m\n81,1.8\n50.5,2\n",
     "weight,height\ng,(m)\n81000,1.8\n50500,2\n",
     "weight,height,Height unit\n81 kg,1.8,m\n50 500 g,200,cm\n",
     "weight;height\n81.000,0 g;1,8E+02\n50,5;200\n",
+    "Weight （kg）,height\n８１,180\n５０．５,200\n",
     "weight,height\n81,180,\n50.5,200,\n",
     "weight,height,note\n81,180\n50.5,200,x\n",
 ])
@@ -73,6 +75,7 @@ def test_a_bad_row_fails_alone():
     ("x;y\n1.5;1\n", ["--decimal", ","], "decimal point"), ("x,y\n1.234,1\n", [], 1.234),
     ('x,y\n"1,234",1\n', [], "ambiguous"), ('x,y\n"1,234",1\n', ["--decimal", "."], 1234),
     ('x,y\n"1,234.5",1\n', [], 1234.5), ('x,y\n"1,5",1.5\n', [], "decimal comma"),
+    ('x,y\n"1,234","1,000.5"\n', [], 1234),
     ("x,y\n−2,1\n", [], -2), ("x,y\nabc,1\n", [], "not a number"), ("x,y\nNA,1\n", [], "missing"),
     ("x:y\n2:1\n", ["--delimiter", ":"], 2), ("x (kg),y\n2,1\n", [], "convert"),
     ("x (kg),y\n2,1\n", ["--unit", "x="], 2)])
