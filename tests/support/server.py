@@ -1,0 +1,281 @@
+"""Starts `airlock serve` and `airlock mcp`, and speaks to them with no client library."""
+import base64
+import http.client
+import itertools
+import json
+import os
+import re
+import select
+import socket
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.program import AIRLOCK, environment
+
+PATIENCE = 60
+FOREVER = "import time\nwhile True: time.sleep(0.01)"
+
+
+def file(path, contents):
+    contents = contents.encode() if isinstance(contents, str) else contents
+    return {"path": path, "base64": base64.b64encode(contents).decode()}
+
+
+def contents_of(artifact):
+    return base64.b64decode(artifact["base64"])
+
+
+def value_of(result):
+    assert result["status"] == "ok", result
+    return result["value"] and result["value"]["json"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return found
+
+
+def proc_text(path):
+    """Empty once the process is gone."""
+    try:
+        return Path("/proc", path).read_text()
+    except OSError:
+        return ""
+
+
+def parent_of(pid):
+    """None for a process that has ended."""
+    fields = proc_text(f"{pid}/stat").rpartition(")")[2].split()
+    return int(fields[1]) if fields and fields[0] != "Z" else None
+
+
+def descendants(pid):
+    """Nearest first."""
+    parents = {int(name): parent_of(name) for name in os.listdir("/proc") if name.isdigit()}
+    family = [pid]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    return family[1:]
+
+
+def wait_for_exit(pids):
+    wait_until(lambda: all(parent_of(pid) is None for pid in pids))
+
+
+def pss_megabytes(pids):
+    sizes = (re.search(r"^Pss: +(\d+)", proc_text(f"{pid}/smaps_rollup"), re.M) for pid in pids)
+    return sum(int(size[1]) for size in sizes if size) / 1024
+
+
+class Process:
+    """Leaving a `with` block stops it, and checks that it ended well."""
+
+    def __init__(self, *arguments, env=None):
+        self.errors = tempfile.TemporaryFile()
+        self.process = subprocess.Popen(
+            [AIRLOCK, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=self.errors, env=environment(env), bufsize=0)
+        self.pid = self.process.pid
+
+    @property
+    def stderr(self):
+        return os.pread(self.errors.fileno(), 1 << 20, 0).decode(errors="replace")
+
+    def wait(self):
+        assert self.process.wait(PATIENCE) == 0, self.stderr
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        with self.process, self.errors:
+            try:
+                if not failure and self.process.returncode is None:
+                    self.stop()
+                    self.wait()
+                elif failure:
+                    print(self.stderr)
+                    self.process.send_signal(2)
+                    self.process.wait(10)
+            finally:
+                self.process.kill()
+
+
+class Failed(Exception):
+    def __init__(self, code, failed):
+        super().__init__(code, failed)
+        assert (failed["schema"], failed["status"]) == (1, "failed")
+        self.code = code
+        self.type, self.message, self.hint = map(failed["error"].get, ("type", "message", "hint"))
+
+
+class Caller:
+    """What both transports offer, on top of `call`."""
+
+    def run(self, code, **params):
+        return self.call("run", code=code, **params)
+
+    def session(self, **params):
+        return self.call("session.open", **params)["session"]
+
+    def failure(self, method, **params):
+        try:
+            result = self.call(method, **params)
+        except Failed as failed:
+            return failed
+        raise AssertionError(f"no failure: {result}")
+
+
+class Stdio(Process, Caller):
+    def __init__(self, *options, command="serve", env=None):
+        super().__init__(command, *options, env=env)
+        self.ids = itertools.count(1)
+        self.unread = bytearray()
+        self.set_aside = []
+
+    def stop(self):
+        self.process.stdin.close()
+
+    def write(self, text):
+        rest = memoryview(text.encode() if isinstance(text, str) else text)
+        while rest:
+            rest = rest[self.process.stdin.write(rest):]
+
+    def send(self, **message):
+        self.write(json.dumps({"jsonrpc": "2.0", **message}) + "\n")
+
+    def start(self, method, **params):
+        id = next(self.ids)
+        self.send(id=id, method=method, params=params)
+        return id
+
+    def read_line(self):
+        while (end := self.unread.find(b"\n")) < 0:
+            assert select.select([self.process.stdout], [], [], PATIENCE)[0], "no answer"
+            chunk = self.process.stdout.read(1 << 16)
+            assert chunk, self.stderr
+            self.unread += chunk
+        line = self.unread[:end].decode()
+        del self.unread[:end + 1]
+        return line
+
+    def receive(self, wanted=lambda message: True):
+        """The first message that is `wanted`. Others are kept for later."""
+        for message in self.set_aside:
+            if wanted(message):
+                self.set_aside.remove(message)
+                return message
+        while not wanted(message := json.loads(self.read_line())):
+            self.set_aside.append(message)
+        return message
+
+    def tool_call(self, run=None):
+        return self.receive(lambda m: "method" in m and run in (None, m["params"]["run"]))
+
+    def answer(self, id):
+        return self.receive(lambda message: "method" not in message and message["id"] == id)
+
+    def result(self, id):
+        answer = self.answer(id)
+        if "error" in answer:
+            raise Failed(answer["error"]["code"], answer["error"]["data"])
+        return answer["result"]
+
+    def call(self, method, **params):
+        return self.result(self.start(method, **params))
+
+    def start_running(self, code, **params):
+        """Returns once the code is certainly running."""
+        id = self.start("run", code="started()\n" + code, tools=["started"], **params)
+        self.send(id=self.tool_call(id)["id"], result=None)
+        return id
+
+    def cancel(self, id):
+        self.send(method="cancel", params={"id": id})
+
+
+@dataclass
+class Response:
+    status: int
+    headers: object
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+    @property
+    def refusal(self):
+        return self.status, Failed(self.status, self.json).type
+
+
+def response_from(connection):
+    response = connection.getresponse()
+    return Response(response.status, response.headers, response.read())
+
+
+class Http(Process, Caller):
+    ROUTES = {"calc.list": "GET /v1/formulas", "session.open": "POST /v1/sessions",
+              "session.read": "GET /v1/sessions/{session}/files/{path}",
+              "session.close": "DELETE /v1/sessions/{session}"}
+
+    def __init__(self, *options, token=None):
+        self.headers = {"Content-Type": "application/json"}
+        with tempfile.NamedTemporaryFile("w") as token_file:
+            if token:
+                print(token, file=token_file, flush=True)
+                options += ("--token-file", token_file.name)
+                self.headers["Authorization"] = f"Bearer {token}"
+            super().__init__("serve", "--listen", "127.0.0.1:0", *options)
+            wait_until(lambda: "\n" in self.stderr or self.process.poll() is not None)
+        found = re.search(r"listening on (http://127.0.0.1:(\d+))", self.stderr)
+        assert found, self.stderr
+        self.url, self.port = found[1], int(found[2])
+
+    def stop(self):
+        self.process.terminate()
+
+    def connect(self):
+        return socket.create_connection(("127.0.0.1", self.port), PATIENCE)
+
+    def refuses_connections(self):
+        try:
+            self.connect().close()
+        except ConnectionError:
+            return True
+        return False
+
+    def begin(self, verb, path, body=None, headers=None):
+        """Sends a request and returns its connection. A header set to None is left out."""
+        headers = {k: v for k, v in {**self.headers, **(headers or {})}.items() if v is not None}
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        body = json.dumps(body) if isinstance(body, dict) else body
+        connection.request(verb, path, body, headers)
+        return connection
+
+    def request(self, *arguments, **keywords):
+        connection = self.begin(*arguments, **keywords)
+        try:
+            return response_from(connection)
+        finally:
+            connection.close()
+
+    def call(self, method, **params):
+        verb, path = self.ROUTES.get(method, f"POST /v1/{method}").split()
+        response = self.request(verb, path.format(**params), params if verb == "POST" else None)
+        if response.status != 200:
+            raise Failed(response.status, response.json)
+        return response.json
+
+    def metric(self, name):
+        text = self.request("GET", "/metrics").body.decode()
+        return float(re.search(rf"^airlock_{re.escape(name)} (\S+)$", text, re.M)[1])
+
+    def wait_for(self, name, value):
+        wait_until(lambda: self.metric(name) == value)
