@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { createServer } from "node:net";
+import test from "node:test";
+
+import { Airlock, describe, pythonTool, ServerError, UnknownSession } from "airlock-client";
+
+const FOREVER = "import time\nwhile True: time.sleep(0.01)";
+
+function using(options, body) {
+  return async () => {
+    const airlock = new Airlock(options);
+    try {
+      await body(airlock);
+    } finally {
+      await airlock.close();
+    }
+  };
+}
+
+async function everyMethod(airlock) {
+  await writeFile("host.txt", "H");
+  const code = "open('output/o.txt', 'w').write(open('a').read() + open('b').read())\nn * 2";
+  const result = await airlock.run(code, { vars: { n: 21 }, files: { a: "é", b: Buffer.from("b") } });
+  assert.equal(result.value.json, 42);
+  assert.equal(await readFile(await result.artifacts[0].save("out"), "utf8"), "éb");
+  assert.equal((await airlock.run("open('host.txt').read()", { files: ["host.txt"] })).value.json, "H");
+  assert.equal((await airlock.run("print('é' * 200000)")).stdout, "é".repeat(200000) + "\n");
+  assert.match(describe(await airlock.run("1 / 0")), /ZeroDivisionError/);
+  await assert.rejects(airlock.run("1", { limits: { timeout: "2h" } }), { type: "UsageError" });
+
+  assert.equal((await airlock.check("import subprocess")).verdict, "reject");
+  assert.equal((await airlock.calc("a + 1", { vars: { a: 1 } })).value, 2);
+  assert.equal((await airlock.calc({ formula: "bmi", vars: { weight: 80, height: "2 m" } })).value, 20);
+  assert.ok((await airlock.formulas()).some(({ name }) => name === "bmi"));
+  await assert.rejects((await airlock.scan({ "a.exe": "MZ" })).artifacts[0].save(), /blocked/);
+
+  const session = await airlock.session({ vars: { x: 1 } });
+  await session.run("open('a #?.txt', 'w').write('x')");
+  assert.equal((await session.read("a #?.txt")).data.toString(), "x");
+  const signal = AbortSignal.timeout(200);
+  await assert.rejects(session.run(FOREVER, { signal }), { name: "TimeoutError" });
+  await assert.rejects(session.run("x = 2", { signal }), { name: "TimeoutError" });
+  assert.deepEqual(await pythonTool(session).execute({ code: "x" }), { status: "ok", output: "1" });
+  await session.close();
+  await assert.rejects(session.run("x"), UnknownSession);
+}
+
+test("a private server", using({ timeout: "1h", maxConcurrent: 2 }, everyMethod));
+test("a shared server", using({ url: process.env.SHARED_URL, token: "s3cret" }, everyMethod));
+
+test("host tools", using({ var: { site: "A" } }, async (airlock) => {
+  const tools = {
+    add: async (a, { b }) => a + b,
+    nothing() {},
+    broken() { throw new RangeError("gone"); },
+  };
+  const result = await airlock.run("done([add(1, b=2), nothing(), site])", { tools, final: "done" });
+  assert.deepEqual([result.value.json, result.final], [[3, null, "A"], true]);
+  assert.match((await airlock.run("broken()", { tools })).error.message, /RangeError: gone/);
+}));
+
+test("a server that is missing or cannot start", async () => {
+  for (const [options, message] of [
+    [{ binary: "./nothing" }, /AIRLOCK_BIN/],
+    [{ binary: "false" }, /status 1/],
+    [{ binary: "echo" }, /no answer/],
+    [{ policy: "nothing" }, /nothing/],
+  ]) {
+    await using(options, (airlock) => assert.rejects(airlock.run("1"), { name: "ServerError", message }))();
+  }
+});
+
+test("closing fails what is in flight", using({ timeout: "1h" }, async (airlock) => {
+  const tools = { close: () => void airlock.close() };
+  await assert.rejects(airlock.run("close()\n" + FOREVER, { tools }), /closed/);
+  await assert.rejects(airlock.run("1"), ServerError);
+}));
+
+test("a dropped connection is not retried, and silence is not waited for", async () => {
+  let connections = 0;
+  const server = createServer((socket) => {
+    if (++connections === 1) socket.destroy();
+    else socket.resume();
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  await assert.rejects(new Airlock({ url }).run("1"), /no answer/);
+  assert.equal(connections, 1);
+  await assert.rejects(new Airlock({ url, requestTimeoutMs: 50 }).run("1"), /did not answer/);
+  server.close();
+});
