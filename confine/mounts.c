@@ -174,7 +174,8 @@ static bool mount_proc(Jail *jail)
     return access("proc/self", F_OK) != 0 && errno == ENOENT;
 }
 
-/* It lists the caller's keys by name. A template's /proc stays whole, or its forks could have none. */
+/* It lists the caller's keys by name. A template's /proc stays whole, or its forks could have none.
+ */
 static bool hide_keys(const Jail *jail)
 {
     if (jail->plan.settings.role == ROLE_TEMPLATE || access("proc/keys", F_OK) != 0)

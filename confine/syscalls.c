@@ -51,7 +51,8 @@ static int load(const Jail *jail, bool refereed)
         SECCOMP_FILTER_FLAG_SPEC_ALLOW | (refereed ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0);
     struct sock_fprog program = {COUNT_OF(steps), steps};
     if (refereed) {
-        long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &program);
+        long listener =
+            syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &program);
         if (listener >= 0 || errno != EINVAL)
             return (int)listener;
     }

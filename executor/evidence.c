@@ -43,8 +43,9 @@ bool evidence_bears_out(const Evidence *evidence, const Sandbox *sandbox, LimitK
     const Limits *limits = &sandbox->limits;
     if (shortage == LIMIT_MEMORY)
         return warden->gauges->largest_mapping > limits->memory_bytes;
-    /* Files are memory, so a cgroup's peak shows even those that came and went between looks. */
+    /* The disk is only looked at now and then, and may have filled since. */
+    uint64_t seen = evidence->peak_disk_bytes;
     return shortage == LIMIT_DISK
-        && (evidence->peak_disk_bytes + warden->gauges->largest_allocation > limits->disk_bytes / 2
-            || cgroup_read(&warden->cgroup, COUNTER_PEAK_BYTES) > limits->disk_bytes);
+        && (seen > limits->disk_bytes / 2
+            || warden->gauges->largest_allocation > limits->disk_bytes - seen);
 }

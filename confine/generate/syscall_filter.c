@@ -20,7 +20,7 @@
 
 typedef struct {
     CallClass class;
-    const char *names;        /* separated by spaces */
+    const char *names;             /* separated by spaces */
     struct scmp_arg_cmp when, and; /* all zero for always */
 } Rule;
 
@@ -184,7 +184,7 @@ static void add_rule(scmp_filter_ctx filter, uint32_t architecture, const Rule *
         if (seccomp_syscall_resolve_name_arch(architecture, name) == __NR_SCMP_ERROR)
             continue; /* newer than this libseccomp */
         int number = seccomp_syscall_resolve_name(name);
-        const struct scmp_arg_cmp conditions[] = {rule->when, rule->and};
+        const struct scmp_arg_cmp conditions[] = {rule->when, rule->and };
         unsigned count = (rule->when.op != 0) + (rule->and.op != 0);
         require(!seccomp_rule_add_array(filter, action_of(rule->class), number, count, conditions),
                 name);

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import os
 import sys
 import weakref
@@ -17,7 +18,6 @@ DRAWING = frozenset("""acorr axes bar barh boxplot contour contourf ecdf errorba
 
 saved: weakref.WeakSet[Any] = weakref.WeakSet()
 shown: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()  # to the file it became
-last_number = 0
 
 
 def fetch_fonts(font_manager: object) -> None:
@@ -35,12 +35,8 @@ def fetch_fonts(font_manager: object) -> None:
 
 
 def unused_path() -> str:
-    global last_number
-    while True:
-        last_number += 1
-        path = f"{settings.workspace}/figure-{last_number}.png"
-        if not os.path.lexists(path):
-            return path
+    paths = (f"{settings.workspace}/figure-{number}.png" for number in itertools.count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def capture(figure: Any) -> None:
