@@ -15,6 +15,8 @@ $(SHARE)/airlock.%: packaging/%.awk packaging/help.awk $(SHARE)/help.txt
 $(SHARE)/airlock.pc: packaging/airlock.pc.in Makefile
 	$(call quiet,GEN) sed 's/@VERSION@/$(VERSION)/' $< >$@
 
+MANUAL = $(wildcard README.md SECURITY.md docs/*.md deploy/*/airlock* deploy/kubernetes/*/*)
+
 # Each is SOURCE:PLACE, where PLACE is beneath the prefix.
 INSTALLED_PROGRAMS = $(BUILD)/airlock:bin/airlock $(LIBRARY):lib/$(SONAME) \
 	$(foreach helper,$(filter $(HELPERS)/%,$(PRODUCTS)),$(helper):lib/airlock/$(notdir $(helper)))
@@ -27,7 +29,7 @@ INSTALLED_DATA = pipeline/airlock.h:include/airlock.h \
 	$(RUNTIME)/LICENSE:share/doc/airlock/LICENSE.tree-sitter \
 	$(RUNTIME_LIB)/src/unicode/LICENSE:share/doc/airlock/LICENSE.icu \
 	$(GRAMMAR)/LICENSE:share/doc/airlock/LICENSE.tree-sitter-python \
-	$(foreach page,$(wildcard docs/*.md),$(page):share/doc/airlock/$(notdir $(page)))
+	$(foreach file,$(MANUAL),$(file):share/doc/airlock/$(file))
 
 .PHONY: install uninstall dist deb
 install: all $(addprefix $(SHARE)/airlock.,pc man bash zsh)
@@ -38,7 +40,7 @@ install: all $(addprefix $(SHARE)/airlock.,pc man bash zsh)
 
 uninstall:
 	@for pair in $(INSTALLED_PROGRAMS) $(INSTALLED_DATA) :lib/libairlock.so; do rm -f "$(INTO)/$${pair#*:}"; done
-	@for folder in lib/airlock share/doc/airlock; do [ ! -d "$(INTO)/$$folder" ] || rmdir "$(INTO)/$$folder"; done
+	@for folder in lib/airlock share/doc/airlock; do [ ! -d "$(INTO)/$$folder" ] || find "$(INTO)/$$folder" -type d -empty -delete; done
 
 # The last commit, with the parser's tarballs where grammars/fetch looks first.
 dist: $(RUNTIME)/.unpacked $(GRAMMAR)/.unpacked

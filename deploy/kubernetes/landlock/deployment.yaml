@@ -1,0 +1,65 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: airlock
+spec:
+  selector:
+    matchLabels: {app: airlock}
+  template:
+    metadata:
+      labels: {app: airlock}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      # The pause before the stop, plus the longest run, plus a margin.
+      terminationGracePeriodSeconds: 60
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 10001
+        fsGroup: 10001
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: airlock
+          image: airlock:0.1.0
+          env:
+            - {name: ISOLATION, value: landlock}
+          args:
+            - serve
+            - --listen=0.0.0.0:8080
+            - --token-file=/run/secrets/airlock/token
+            - --isolation=$(ISOLATION)
+            - --max-concurrent=2
+            - --max-sessions=4
+            - --memory=512M
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 60
+          readinessProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          lifecycle:
+            # Lets the endpoint be withdrawn before the listener closes.
+            preStop:
+              exec: {command: [sleep, "5"]}
+          # Memory is (max-concurrent + max-sessions) x memory, and 1Gi for the server and scans.
+          resources:
+            requests: {cpu: "1", memory: 4Gi}
+            limits: {cpu: "2", memory: 4Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: token, mountPath: /run/secrets/airlock, readOnly: true}
+            - {name: scratch, mountPath: /tmp}
+      volumes:
+        - name: token
+          secret: {secretName: airlock-token, defaultMode: 0440}
+        - name: scratch
+          emptyDir: {sizeLimit: 4Gi}
