@@ -236,10 +236,37 @@ void content_of_calculation(Buffer *out, const ToolResult *result)
     put_plain_result(out, &text, result->json, !is_ok(result->json));
 }
 
+static void tell_input(Buffer *text, Span input)
+{
+    Span type = json_member(input, "type");
+    tell(text, "  ", input, "name");
+    tell(text, ": ", input, "description");
+    tell(text, ", in ", input, "unit");
+    tell(text, ", one of ", input, "options");
+    if (json_string_is(type, "yes_no"))
+        buffer_append_text(text, ", true or false");
+    if (json_string_is(type, "date"))
+        buffer_append_text(text, ", YYYY-MM-DD");
+    if (!tell(text, ", default ", input, "default")
+        && !json_is_true(json_member(input, "required")))
+        buffer_append_text(text, ", optional");
+    end_line(text);
+}
+
+/* As JSON, the library would take more than twice as much of the model's context. */
 void content_of_library(Buffer *out, const ToolResult *result)
 {
     AUTO_BUFFER text = {0};
-    buffer_append_span(&text, result->json);
+    Span formulas = json_member(result->json, "formulas");
+    for (Span formula; json_next_item(&formulas, &formula);) {
+        tell(&text, "", formula, "name");
+        tell(&text, ": ", formula, "title");
+        tell(&text, ", in ", formula, "unit");
+        tell_line(&text, ". ", formula, "variant");
+        Span inputs = json_member(formula, "inputs");
+        for (Span input; json_next_item(&inputs, &input);)
+            tell_input(&text, input);
+    }
     put_plain_result(out, &text, (Span){0}, false);
 }
 

@@ -40,8 +40,9 @@ static bool run_python(Request *request)
     if (!enter_notebook(request, use))
         return false;
     use->state_was_lost = notebook->loss_untold;
-    notebook->loss_untold &= request->task.cancelled;
-    return METHODS[METHOD_RUN].handle(request);
+    bool judged = METHODS[METHOD_RUN].handle(request);
+    notebook->loss_untold &= !judged || request->task.cancelled;
+    return judged;
 }
 
 static const Method RUN_PYTHON = {"run_python", PARAM_CODE | PARAM_FILES | PARAM_RESET, PARAM_CODE,

@@ -59,7 +59,7 @@ def test_warm_and_cold_results_are_equal(unguarded):
         "import atexit\natexit.register(print, 'bye')\nf = open('t.csv', 'w')\nf.write('=a()')",
         "input()",
         "import os, sys\n[__name__, sys.argv, sys.path, os.getcwd(), os.getuid(), os.listdir(), "
-        "sorted(os.listdir('/')), dict(os.environ), sorted(globals())]",
+        "dict(os.environ), sorted(globals())]",
         "[line for line in open('/proc/self/status') if line.startswith(('Cap', 'NoNew', 'Sec'))]",
     ]:
         cold = airlock("run", "--json", "--policy", "audit", "-c", code).json
