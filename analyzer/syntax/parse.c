@@ -61,7 +61,7 @@ static void read_guarded(void *context)
     region_use(NULL);
 }
 
-bool syntax_parse(Arena *arena, SourceInput input, Syntax *out, Error *err)
+static bool read_once(Arena *arena, SourceInput input, Syntax *out, Error *err)
 {
     *out = (Syntax){.source = {SPAN(""), SPAN("")}};
     Reading reading = {.reader = {.arena = arena, .out = out}, .input = input};
@@ -77,4 +77,29 @@ bool syntax_parse(Arena *arena, SourceInput input, Syntax *out, Error *err)
         return true;
     out->status = SYNTAX_INVALID;
     return error_no_memory(err);
+}
+
+/* Prose can be valid Python, as a `# Heading` or a quotation is, but it does nothing. */
+static bool does_something(const Node *module)
+{
+    for (size_t i = 0; i < module->block.count; i++) {
+        const Node *statement = module->block.items[i];
+        if (statement->kind != NODE_EXPR || statement->operand->kind == NODE_CALL)
+            return true;
+    }
+    return false;
+}
+
+bool syntax_parse(Arena *arena, SourceInput input, Syntax *out, Error *err)
+{
+    if (input.markdown) {
+        /* In a reply that is a program as it stands, fences and tags are in strings or comments. */
+        SourceInput whole = input;
+        whole.markdown = false;
+        if (!read_once(arena, whole, out, err))
+            return false;
+        if (out->status == SYNTAX_OK && does_something(out->module))
+            return true;
+    }
+    return read_once(arena, input, out, err);
 }

@@ -8,9 +8,11 @@ GRAMMAR = {
     "NAME": ["a", "b", "c", "x", "_", "print", "exec", "match", "case", "type", "é", "ｘ"],
     "NUMBER": "1 0 00 1_0 0x_fF 0o7 0b1 1. .5 1e3 1_0.0e-1 2j 09.5 99999999999999999999".split(),
     "TEXT": ["'s'", '"""a\n b"""', r"'\x41\101\n\q'", r"r'\''", r"'\N{DEGREE SIGN}\u00e9'", "u''"],
-    "STRING": ["TEXT", "TEXT STRING", "b'\\xff'", "f'a{ EXPR }'", "f'{NAME=}' STRING", "rf'\\{NAME}'",
+    "STRING": ["TEXT", "TEXT STRING", "b'\\xff'", "f'a{ EXPR }'", "f'{NAME=}' STRING",
+               "rf'\\{NAME}'",
                'f"""{ VALUE !r:>{NAME}}{{}}"""', "f'{NAME:=5}'", "f'{NAME = :x}'"],
-    "ATOM": ["NAME", "NAME", "NUMBER", "STRING", "None", "True", "...", "(ELEMENT)", "(ITEMS,)", "()",
+    "ATOM": ["NAME", "NAME", "NUMBER", "STRING", "None", "True", "...", "(ELEMENT)", "(ITEMS,)",
+             "()",
              "[ITEMS]", "{ITEMS}", "{PAIRS}", "{}", "[NAMED LOOPS]", "(NAMED LOOPS)", "(VALUE)",
              "{NAMED LOOPS}", "{EXPR: EXPR LOOPS}", "(\nEXPR # note\n)"],
     "PRIMARY": ["ATOM", "ATOM", "ATOM", "PRIMARY .NAME", "PRIMARY(ARGUMENTS)", "PRIMARY()",
@@ -27,7 +29,8 @@ GRAMMAR = {
     "VALUE": ["LIST"] * 6 + ["yield", "yield LIST", "yield from EXPR"],
     "PAIRS": ["EXPR: EXPR", "**TERM", "PAIRS, PAIRS"],
     "LOOPS": ["for TARGETS in TEST", "LOOPS if TEST", "LOOPS LOOPS", "async for TARGET in TEST"],
-    "ARGUMENTS": ["NAMED", "NAME=EXPR", "*EXPR", "**EXPR", "NAMED, ARGUMENTS", "ARGUMENTS, NAME=EXPR"],
+    "ARGUMENTS": ["NAMED", "NAME=EXPR", "*EXPR", "**EXPR", "NAMED, ARGUMENTS",
+                  "ARGUMENTS, NAME=EXPR"],
     "INDEX": ["NAMED", "EXPR:", ":EXPR", "::", "EXPR:EXPR:EXPR", "*EXPR"],
     "SINGLE": ["NAME", "NAME", "PRIMARY .NAME", "PRIMARY[INDEX]", "(SINGLE)"],
     "TARGET": ["SINGLE", "SINGLE", "(TARGETS)", "[TARGETS]", "()"],
@@ -42,8 +45,10 @@ GRAMMAR = {
     "CASE": ["@ case PATTERN: BLOCK", "@ case PATTERN if NAMED: BLOCK",
              "@ case *NAME, PATTERN, if NAMED: BLOCK"],
     "ITEM": ["EXPR", "EXPR as TARGET", "ITEM, ITEM"],
-    "SIMPLE": ["pass", "VALUE", "TARGETS = VALUE", "TARGETS = TARGETS = VALUE", "SINGLE SIGN= VALUE",
-               "SINGLE: EXPR", "SINGLE: EXPR = VALUE", "return", "return LIST", "del TARGET, SINGLE",
+    "SIMPLE": ["pass", "VALUE", "TARGETS = VALUE", "TARGETS = TARGETS = VALUE",
+               "SINGLE SIGN= VALUE",
+               "SINGLE: EXPR", "SINGLE: EXPR = VALUE", "return", "return LIST",
+               "del TARGET, SINGLE",
                "raise", "raise EXPR from EXPR", "assert EXPR, EXPR", "break", "continue",
                "global NAME", "nonlocal NAME", "import NAME.NAME as NAME, NAME", "SIMPLE; SIMPLE",
                "from ... import (NAME as NAME,)", "from .NAME import *", "from NAME import NAME",
@@ -59,7 +64,8 @@ GRAMMAR = {
         "@ \0NAMED @ class NAME GENERIC(ARGUMENTS): BLOCK", "@ class NAME: BLOCK",
         "@ match ITEMS: CASES"],
 }
-WORDS = ("( ) [ ] { } , : ; . = := * ** - @ -> if else for in not is as lambda yield await async def "
+WORDS = ("( ) [ ] { } , : ; . = := * ** - @ -> if else for in not is as lambda yield await async "
+         "def "
          "class return import from with del try except global None x 1 's' f'{ # \\").split()
 WORDS += ["\n", "\n ", "\n\t", " ", "\f", "\r", "'", '"']
 

@@ -26,7 +26,9 @@ from support.syntax import read
     ("<code>\n```python\na\n```\n</code>", "\n\na\n"),
     ("Use `<code>` tags.\n```python\na\n```", "\n\na\n"),
     ("a\n</code>", "a\n"), ("a\n<code>", "a\n"), ("a\n```\n", "a\n"),
-    ("a = '</code>'", "a = '</code>'"),
+    ("a = '<code>b</code>'", "a = '<code>b</code>'"),
+    ("f('''\n```\nb\n```\n''')", "f('''\n```\nb\n```\n''')"),
+    ("# Use <code>a</code>", "a\n"),
     ("```python\n```", ""),
 ])
 def test_the_code_of_a_reply(reply, code):
