@@ -67,7 +67,7 @@ bool gate_check(const Gate *gate, const GateMemory *memory, SourceInput input, G
  * old meanings too. The report's syntax must be SYNTAX_OK; its verdict does not matter. */
 bool gate_learn(const Gate *gate, GateMemory *memory, const GateReport *report, Error *err);
 /* The same for code that is known to have run to its end, such as a prelude. What it surely binds
- * no longer means a built-in, so its own function named `compile` passes later. */
+ * loses its old meanings, so that its own function named `compile` passes later. */
 bool gate_learn_finished(const Gate *gate, GateMemory *memory, const GateReport *report,
                          Error *err);
 void gate_report_free(GateReport *report);

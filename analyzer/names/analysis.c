@@ -4,10 +4,11 @@
 #include "analyzer/names/memory.h"
 #include "analyzer/names/scopes.h"
 #include "analyzer/names/symbols.h"
+#include "base/clock.h"
 #include "base/stack.h"
 
 /* A step is about one node visited or one value compared. Ordinary code takes under one a byte. */
-enum { BASE_STEPS = 4 << 20, STEPS_PER_BYTE = 64, MEMORY_LIMIT = 512 << 20 };
+enum { BASE_STEPS = 4 << 20, STEPS_PER_BYTE = 64, MEMORY_LIMIT = 512 << 20, PATTERNS_MS = 20000 };
 
 typedef struct {
     Analysis *analysis;
@@ -19,6 +20,11 @@ typedef struct {
 void analysis_give_up(Analysis *analysis)
 {
     analysis->gave_up = true;
+    longjmp(analysis->escape, 1);
+}
+
+void analysis_fail(Analysis *analysis)
+{
     longjmp(analysis->escape, 1);
 }
 
@@ -53,6 +59,7 @@ static void start(Analysis *analysis)
     Span code = analysis->syntax->source.code;
     analysis->arena = (Arena){.limit = MEMORY_LIMIT, .escape = &analysis->escape};
     analysis->budget = BASE_STEPS + STEPS_PER_BYTE * (int64_t)code.length;
+    analysis->deadline_ms = clock_now_ms() + PATTERNS_MS;
     analysis->has_walrus = memmem(code.data, code.length, ":=", 2) != NULL;
     analysis->is_ascii = is_ascii(code);
     analysis->statement = analysis->last_statement = &analysis->whole;

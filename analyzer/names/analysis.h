@@ -74,6 +74,7 @@ struct Analysis {
     const GateMemory *memory; /* or NULL */
     const Syntax *syntax;
     int64_t budget;
+    double deadline_ms; /* for the policy's patterns, whose cost is not counted in steps */
     bool gave_up;
     bool has_walrus, is_ascii;
 
@@ -95,7 +96,9 @@ struct Analysis {
  * protection against failure. False if memory ran out. Free `arena` in either case. */
 bool analysis_run(Analysis *analysis, void (*finish)(Analysis *, void *), void *context);
 
+/* For want of budget, which rejects the source; and for want of memory, which is an error. */
 _Noreturn void analysis_give_up(Analysis *analysis);
+_Noreturn void analysis_fail(Analysis *analysis);
 void analysis_schedule(Analysis *analysis, Statement *statement);
 
 static inline void analysis_spend(Analysis *analysis, size_t steps)

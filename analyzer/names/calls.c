@@ -40,18 +40,18 @@ static Arguments without_first(const Arguments *arguments)
 /* Whether the callee does nothing with its first argument but read an attribute of it. */
 static bool only_reads_attribute(Values callees)
 {
-    EACH_VALUE(callee, callees)
-    {
+    EACH_VALUE (callee, callees) {
         Role role = value_role(callee);
         if (role != ROLE_GET_ATTRIBUTE && role != ROLE_HAS_ATTRIBUTE
             && callee->kind != VALUE_GETTER)
             return false;
     }
-    return true;
+    return callees != NULL;
 }
 
-static Arguments evaluate_arguments(Analysis *analysis, const Node *node, Use first_use)
+static Arguments evaluate_arguments(Analysis *analysis, const Node *node, Values callees)
 {
+    Use first_use = only_reads_attribute(callees) ? USE_BASE : USE_HANDED;
     size_t positional = node->call.args.count, count = positional + node->call.keywords.count;
     Argument *items = arena_array(&analysis->arena, count, sizeof *items);
     for (size_t i = 0; i < positional; i++) {
@@ -100,11 +100,13 @@ static Values call_function(Analysis *analysis, Scope *function, const Arguments
     return result ? result : UNKNOWN;
 }
 
-static Values call_getter(Analysis *analysis, const Node *node, Span dotted, Values owners)
+static Values call_getter(Analysis *analysis, const Node *node, const Value *getter, Values owners)
 {
-    Span name;
-    while (span_split(&dotted, '.', &name))
+    Span rest = getter->text, name;
+    while (span_split(&rest, '.', &name)) {
+        judge_derived_attribute(analysis, node, owners, getter);
         owners = read_attribute(analysis, node, owners, name);
+    }
     return owners;
 }
 
@@ -114,19 +116,20 @@ static Values make_getter(Analysis *analysis, const Value *callee, const Argumen
     bool takes_many = span_is(callee->symbol->name, "attrgetter");
     Values getters = NULL;
     for (size_t i = 0; i < arguments->positional && (i == 0 || takes_many); i++)
-        EACH_VALUE(name, arguments->items[i].values)
-        {
+        EACH_VALUE (name, arguments->items[i].values) {
             Value getter = *UNKNOWN;
             if (value_is_exact(name)) {
-                getter = (Value){VALUE_GETTER, .text = name->text};
+                getter = (Value){VALUE_GETTER, name->certainty, .text = name->text};
                 judge_use(analysis, arguments->node,
-                          call_getter(analysis, arguments->node, name->text, UNKNOWN), USE_ALIAS);
+                          call_getter(analysis, arguments->node, &getter, UNKNOWN), USE_ALIAS);
             } else {
                 judge_computed_attribute(analysis, arguments->node, UNKNOWN);
             }
             getters = values_add(analysis, getters, getter);
         }
-    return getters;
+    /* With several names the result is a tuple, which is not followed. */
+    return takes_many && arguments->positional > 1 ? values_join(analysis, getters, UNKNOWN)
+                                                   : getters;
 }
 
 static Values get_attribute(Analysis *analysis, const Arguments *arguments)
@@ -139,10 +142,10 @@ static Values get_attribute(Analysis *analysis, const Arguments *arguments)
 
 static Values set_attribute(Analysis *analysis, const Arguments *arguments)
 {
-    EACH_VALUE(name, argument_values(arguments, 1, NULL))
-    if (value_is_exact(name))
-        write_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0), name->text,
-                        argument_values(arguments, 2, NULL));
+    EACH_VALUE (name, argument_values(arguments, 1, NULL))
+        if (value_is_exact(name))
+            write_attribute(analysis, arguments->node, argument_or_unknown(arguments, 0),
+                            name->text, argument_values(arguments, 2, NULL));
     return UNKNOWN;
 }
 
@@ -156,8 +159,7 @@ static Values variables(Analysis *analysis, const Value *callee)
 static Values import_by_name(Analysis *analysis, const Arguments *arguments)
 {
     Values modules = UNKNOWN;
-    EACH_VALUE(name, argument_values(arguments, 0, "name"))
-    {
+    EACH_VALUE (name, argument_values(arguments, 0, "name")) {
         Span rest = name->text, top;
         if (!value_is_exact(name) || !span_split(&rest, '.', &top))
             continue;
@@ -175,9 +177,9 @@ static Values call_partial(Analysis *analysis, const Arguments *arguments)
     Arguments rest = without_first(arguments);
     if (rest.count == arguments->count)
         return UNKNOWN;
-    EACH_VALUE(function, functions)
-    if (value_role(function) == ROLE_PARTIAL)
-        return UNKNOWN;
+    EACH_VALUE (function, functions)
+        if (value_role(function) == ROLE_PARTIAL)
+            return UNKNOWN;
     judge_use(analysis, arguments->node, call_values(analysis, functions, &rest), USE_ALIAS);
     return rest.positional > 0 ? UNKNOWN : functions;
 }
@@ -188,8 +190,7 @@ static Values call_identity(Analysis *analysis, const Value *callee, const Argum
     bool makes_text =
         span_is(callee->symbol->name, "str") || callee->symbol->parent != analysis->builtins;
     Values values = NULL;
-    EACH_VALUE(value, argument_or_unknown(arguments, 0))
-    {
+    EACH_VALUE (value, argument_or_unknown(arguments, 0)) {
         Value result = *value;
         if (value_has_text(value) && makes_text)
             result.kind = VALUE_STRING;
@@ -233,8 +234,7 @@ static Values call_symbol(Analysis *analysis, const Value *callee, const Argumen
 static Values call_values(Analysis *analysis, Values callees, const Arguments *arguments)
 {
     Values results = NULL;
-    EACH_VALUE(callee, callees)
-    {
+    EACH_VALUE (callee, callees) {
         Values more = UNKNOWN;
         analysis_spend(analysis, 1 + arguments->count);
         if (callee->kind == VALUE_SYMBOL)
@@ -242,8 +242,8 @@ static Values call_values(Analysis *analysis, Values callees, const Arguments *a
         else if (callee->kind == VALUE_FUNCTION)
             more = call_function(analysis, callee->scope, arguments);
         else if (callee->kind == VALUE_GETTER)
-            more = call_getter(analysis, arguments->node, callee->text,
-                               argument_or_unknown(arguments, 0));
+            more =
+                call_getter(analysis, arguments->node, callee, argument_or_unknown(arguments, 0));
         results = values_join(analysis, results, more);
     }
     return results;
@@ -325,18 +325,16 @@ static Values evaluate_method_call(Analysis *analysis, const Node *node)
     const Node *method = node->call.function;
     Span name = span_of(method->attribute.name);
     Values receivers = evaluate(analysis, method->attribute.value, USE_BASE);
-    bool gets_attribute = span_is(name, "__getattribute__") || span_is(name, "__getattr__");
+    bool gets_attribute = is_attribute_hook(name);
     Values callees = gets_attribute ? UNKNOWN : read_attribute(analysis, method, receivers, name);
     judge_use(analysis, method, callees, USE_CALLED);
-    Arguments arguments =
-        evaluate_arguments(analysis, node, only_reads_attribute(callees) ? USE_BASE : USE_HANDED);
+    Arguments arguments = evaluate_arguments(analysis, node, callees);
     if (gets_attribute)
         return call_getattribute(analysis, receivers, &arguments);
     judge_method_call(analysis, receivers, name, &arguments);
     Values results = NULL;
     bool is_understood = true;
-    EACH_VALUE(receiver, receivers)
-    {
+    EACH_VALUE (receiver, receivers) {
         analysis_spend(analysis, 1 + arguments.count);
         Values more = call_method(analysis, receiver, name, &arguments);
         results = values_join(analysis, results, more);
@@ -352,7 +350,6 @@ Values evaluate_call(Analysis *analysis, const Node *node)
     if (node->call.function->kind == NODE_ATTRIBUTE)
         return evaluate_method_call(analysis, node);
     Values callees = evaluate(analysis, node->call.function, USE_CALLED);
-    Arguments arguments =
-        evaluate_arguments(analysis, node, only_reads_attribute(callees) ? USE_BASE : USE_HANDED);
+    Arguments arguments = evaluate_arguments(analysis, node, callees);
     return call_values(analysis, callees, &arguments);
 }

@@ -8,9 +8,9 @@
 typedef enum {
     USE_HANDED,  /* passed, returned or stored */
     USE_OPERAND, /* an operator works on it */
-    USE_ALIAS,   /* bound to a plain name */
+    USE_ALIAS,   /* bound to a plain name, or thrown away */
     USE_CALLED,
-    USE_TESTED, /* only looked at, or thrown away */
+    USE_TESTED, /* tested for truth, identity or membership */
     USE_BASE,   /* an attribute is read from it, and that is judged instead */
 } Use;
 
@@ -43,6 +43,8 @@ void write_attribute(Analysis *analysis, const Node *node, Values owners, Span n
 /* What `owners[keys]` may be. `index` is the key's expression, or NULL. */
 Values read_item(Analysis *analysis, const Node *node, Values owners, const Node *index,
                  Values keys);
+/* Whether this is a method that reads any attribute by name. */
+bool is_attribute_hook(Span name);
 /* What vars() gives for each of `owners`. */
 Values read_members(Analysis *analysis, Values owners);
 

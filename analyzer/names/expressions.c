@@ -26,6 +26,11 @@ static Values evaluate_constant(Analysis *analysis, const Node *node)
         return UNKNOWN;
     Value string = {VALUE_STRING, .text = node->constant.text};
     string.is_reported = judge_string(analysis, node, string.text);
+    if (string.text.length > MAX_LITERAL_BYTES) {
+        char *start = arena_copy(&analysis->arena, (Span){string.text.data, MAX_LITERAL_BYTES});
+        start[MAX_LITERAL_BYTES] = HOLE;
+        string.text = (Span){start, MAX_LITERAL_BYTES + 1};
+    }
     return values_add(analysis, NULL, string);
 }
 
@@ -207,7 +212,7 @@ Values evaluate(Analysis *analysis, const Node *node, Use use)
     case NODE_SUBSCRIPT: {
         Values values = evaluate_reference(analysis, node);
         judge_use(analysis, node, values, use);
-        return values;
+        return node->kind == NODE_NAME ? values : values_doubted(analysis, values);
     }
     case NODE_CONSTANT:
         return evaluate_constant(analysis, node);

@@ -60,16 +60,18 @@ static Values combine(Analysis *analysis, Values left, Values right, ValueKind k
     if (is_too_many || right->count > FULL_SET)
         right = values_thin(analysis, right);
     Values results = NULL;
-    EACH_VALUE(a, left)
-    EACH_VALUE(b, right)
-    {
-        Value result = *UNKNOWN;
-        if (value_has_text(a) || value_has_text(b))
-            result = (Value){kind, .is_reported = a->is_reported || b->is_reported,
-                             .text = put_together(analysis, text_of(a), text_of(b))};
-        bool is_only_hole = result.text.length == 1 && ends_with_hole(result.text);
-        results = values_add(analysis, results, is_only_hole ? *UNKNOWN : result);
-    }
+    EACH_VALUE (a, left)
+        EACH_VALUE (b, right) {
+            Value result = *UNKNOWN;
+            if (value_has_text(a) || value_has_text(b))
+                result = (Value){kind,
+                                 kind == VALUE_STRING && (a->certainty || b->certainty) ? POSSIBLE
+                                                                                        : CERTAIN,
+                                 .is_reported = a->is_reported || b->is_reported,
+                                 .text = put_together(analysis, text_of(a), text_of(b))};
+            bool is_only_hole = result.text.length == 1 && ends_with_hole(result.text);
+            results = values_add(analysis, results, is_only_hole ? *UNKNOWN : result);
+        }
     return results;
 }
 
@@ -86,8 +88,7 @@ Values fold_join_paths(Analysis *analysis, Values left, Values right, ValueKind 
 Values fold_finish(Analysis *analysis, const Node *node, Values values)
 {
     bool found = false;
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         if (value->kind == VALUE_PATH)
             judge_path_made(analysis, node, value->text);
         if (value->kind == VALUE_STRING && !value->is_reported)
@@ -96,8 +97,7 @@ Values fold_finish(Analysis *analysis, const Node *node, Values values)
     if (!found)
         return values;
     Values marked = NULL;
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         Value copy = *value;
         copy.is_reported = true;
         marked = values_add(analysis, marked, copy);
@@ -159,10 +159,10 @@ Values fold_slice(Analysis *analysis, const Value *string, const Node *index)
 static Values percent_operand(Analysis *analysis, Values operands, int64_t position)
 {
     Values values = NULL;
-    EACH_VALUE(operand, operands)
-    values = operand->kind == VALUE_CONTAINER ? values_join(
-                 analysis, values, container_load_at(analysis, operand->container, position))
-                                              : values_add(analysis, values, *operand);
+    EACH_VALUE (operand, operands)
+        values = operand->kind == VALUE_CONTAINER ? values_join(
+                     analysis, values, container_load_at(analysis, operand->container, position))
+                                                  : values_add(analysis, values, *operand);
     return values;
 }
 
@@ -183,7 +183,7 @@ Values fold_percent(Analysis *analysis, const Value *template, Values operands)
         text = fold_concatenate(analysis, text, field);
         rest = span_skip(rest, 1);
     }
-    return text;
+    return values_doubted(analysis, text);
 }
 
 /* With `keep`, the values of this kind; without, the others. */
@@ -191,11 +191,11 @@ static Values filter(Analysis *analysis, Values values, ValueKind kind, bool kee
 {
     Values kept = NULL;
     bool is_all = true;
-    EACH_VALUE(value, values)
-    is_all &= (value->kind == kind) == keep;
-    EACH_VALUE(value, is_all ? NULL : values)
-    if ((value->kind == kind) == keep)
-        kept = values_add(analysis, kept, *value);
+    EACH_VALUE (value, values)
+        is_all &= (value->kind == kind) == keep;
+    EACH_VALUE (value, is_all ? NULL : values)
+        if ((value->kind == kind) == keep)
+            kept = values_add(analysis, kept, *value);
     return is_all ? values : kept;
 }
 
@@ -222,9 +222,9 @@ Values fold_operator(Analysis *analysis, const Node *node, Values left, Values r
         results = fold_join_paths(analysis, left, right, VALUE_PATH);
     else if (node->op != OP_MOD)
         return UNKNOWN;
-    EACH_VALUE(template, node->op == OP_MOD ? left : NULL)
-    results = values_join(analysis, results,
-                          template->kind == VALUE_STRING ? fold_percent(analysis, template, right)
-                                                         : UNKNOWN);
+    EACH_VALUE (template, node->op == OP_MOD ? left : NULL)
+        results = values_join(
+            analysis, results,
+            template->kind == VALUE_STRING ? fold_percent(analysis, template, right) : UNKNOWN);
     return fold_finish(analysis, node, results);
 }

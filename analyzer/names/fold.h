@@ -3,8 +3,8 @@
 
 #include "analyzer/names/evaluate.h"
 
-/* Only this much of a string that was put together is kept. */
-enum { MAX_FOLDED_BYTES = 256 };
+/* Only this much is followed of a literal, and of a string that was put together. */
+enum { MAX_LITERAL_BYTES = 4096, MAX_FOLDED_BYTES = 256 };
 
 /* A string with this text, which it borrows. */
 Values fold_text(Analysis *analysis, Span text);

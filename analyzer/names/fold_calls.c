@@ -102,8 +102,8 @@ static Values rewrite_one(Analysis *analysis, const Value *string, Rewrite *rewr
 static Values rewrite_all(Analysis *analysis, Values strings, Rewrite *rewrite)
 {
     Values results = NULL;
-    EACH_VALUE(string, strings)
-    results = values_join(analysis, results, rewrite_one(analysis, string, rewrite));
+    EACH_VALUE (string, strings)
+        results = values_join(analysis, results, rewrite_one(analysis, string, rewrite));
     return results;
 }
 
@@ -226,8 +226,8 @@ static Values string_method(Analysis *analysis, const Value *string, Span name,
         return rewrite_one(analysis, string, span_is(name, "upper") ? to_upper : to_lower);
     if (!span_is(name, "join") || arguments->count != 1)
         return UNKNOWN;
-    EACH_VALUE(sequence, arguments->items[0].values)
-    results = values_join(analysis, results, join_items(analysis, self, sequence));
+    EACH_VALUE (sequence, arguments->items[0].values)
+        results = values_join(analysis, results, join_items(analysis, self, sequence));
     return results;
 }
 
@@ -289,9 +289,9 @@ static Values by_codec(Analysis *analysis, Values strings, const Arguments *argu
 static Values parents(Analysis *analysis, Values paths)
 {
     Values results = NULL;
-    EACH_VALUE(path, paths)
-    results = values_join(analysis, results,
-                          value_has_text(path) ? fold_parent(analysis, path) : UNKNOWN);
+    EACH_VALUE (path, paths)
+        results = values_join(analysis, results,
+                              value_has_text(path) ? fold_parent(analysis, path) : UNKNOWN);
     return results;
 }
 

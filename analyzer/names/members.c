@@ -5,11 +5,15 @@
 #include "analyzer/names/symbols.h"
 #include "analyzer/rules/judge.h"
 
+bool is_attribute_hook(Span name)
+{
+    return span_is(name, "__getattribute__") || span_is(name, "__getattr__");
+}
+
 Values read_members(Analysis *analysis, Values owners)
 {
     Values members = NULL;
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         bool is_symbol = owner->kind == VALUE_SYMBOL;
         members = values_add(analysis, members,
                              (Value){VALUE_MEMBERS, is_symbol ? owner->certainty : CERTAIN,
@@ -22,8 +26,6 @@ static Values read_from_symbol(Analysis *analysis, const Value *owner, Span name
 {
     if (span_is(name, "__call__") || span_is(name, "__wrapped__"))
         return symbol_values(analysis, owner->symbol, owner->certainty);
-    if (span_is(name, "__self__") && owner->symbol->depth > 1)
-        return symbol_values(analysis, owner->symbol->parent, owner->certainty);
     Values values = symbol_member(analysis, owner, name);
     return values_all_have_role(values, ROLE_SEPARATOR) ? fold_text(analysis, SPAN("/")) : values;
 }
@@ -37,13 +39,15 @@ static Values read_from_object(Analysis *analysis, Span name)
 
 Values read_attribute(Analysis *analysis, const Node *node, Values owners, Span name)
 {
+    analysis_spend(analysis, 1 + name.length / 8);
     judge_attribute(analysis, node, owners, name);
+    if (is_attribute_hook(name))
+        judge_computed_attribute(analysis, node, owners);
     if (span_is(name, "__dict__"))
         return read_members(analysis, owners);
     Values values = NULL;
     bool is_object = false;
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         if (owner->kind == VALUE_SYMBOL)
             values = values_join(analysis, values, read_from_symbol(analysis, owner, name));
         else if (owner->kind == VALUE_PATH && span_is(name, "parent"))
@@ -51,7 +55,7 @@ Values read_attribute(Analysis *analysis, const Node *node, Values owners, Span 
         else
             is_object = true;
     }
-    if (span_is(name, "__builtins__"))
+    if (span_is(name, "__builtins__") || span_is(name, "__self__"))
         values = values_join(analysis, values, &analysis->builtins->value);
     return is_object ? values_join(analysis, values, read_from_object(analysis, name)) : values;
 }
@@ -59,9 +63,9 @@ Values read_attribute(Analysis *analysis, const Node *node, Values owners, Span 
 Values read_named_attribute(Analysis *analysis, const Node *node, Values owners, Values names)
 {
     Values values = NULL;
-    bool is_computed = false;
-    EACH_VALUE(name, names)
-    {
+    bool is_computed = !names;
+    EACH_VALUE (name, names) {
+        judge_derived_attribute(analysis, node, owners, name);
         if (value_is_exact(name))
             values =
                 values_join(analysis, values, read_attribute(analysis, node, owners, name->text));
@@ -77,8 +81,7 @@ Values read_named_attribute(Analysis *analysis, const Node *node, Values owners,
 void write_attribute(Analysis *analysis, const Node *node, Values owners, Span name, Values values)
 {
     judge_attribute(analysis, node, owners, name);
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         if (owner->kind != VALUE_SYMBOL || owner->certainty == POSSIBLE)
             continue;
         Symbol *member = symbol_child(analysis, owner->symbol, name);
@@ -115,8 +118,7 @@ static Values read_entries(Analysis *analysis, const Node *node, const Value *na
                            Values keys)
 {
     Values values = NULL;
-    EACH_VALUE(key, keys)
-    {
+    EACH_VALUE (key, keys) {
         bool is_known = value_is_exact(key) && key->text.length > 0;
         values = values_join(analysis, values,
                              is_known ? read_entry(analysis, node, namespace, key->text) : UNKNOWN);
@@ -142,8 +144,7 @@ Values read_item(Analysis *analysis, const Node *node, Values owners, const Node
                  Values keys)
 {
     Values values = NULL;
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         Values more = UNKNOWN;
         if (owner->kind == VALUE_CONTAINER)
             more = read_from_container(analysis, node, owner->container, index, keys);
@@ -153,5 +154,5 @@ Values read_item(Analysis *analysis, const Node *node, Values owners, const Node
             more = read_entries(analysis, node, owner, keys);
         values = values_join(analysis, values, more);
     }
-    return values;
+    return values_doubted(analysis, values);
 }

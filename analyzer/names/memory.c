@@ -160,7 +160,7 @@ static Meaning meaning_of(Analysis *analysis, const Global *global, const Value 
             known |= judge_text_concerns(analysis, global->meanings.items[i].text);
         if (value->text.length <= PATH_MAX
             && (!is_full || (judge_text_concerns(analysis, value->text) & ~known)))
-            return (Meaning){value->kind, CERTAIN, value->text};
+            return (Meaning){value->kind, value->certainty, value->text};
     } else if ((value->kind == VALUE_SYMBOL || value->kind == VALUE_MEMBERS) && value->symbol
                && (!is_full || judge_symbol_matters(analysis, value->symbol))) {
         return (Meaning){value->kind, value->certainty,
@@ -171,12 +171,10 @@ static Meaning meaning_of(Analysis *analysis, const Global *global, const Value 
 
 static bool learn_values(GateMemory *memory, Analysis *analysis, Global *global, Values values)
 {
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         if (!add_meaning(memory, global, meaning_of(analysis, global, value)))
             return false;
-        EACH_VALUE(item, value->kind == VALUE_CONTAINER ? value->container->all.values : NULL)
-        {
+        EACH_VALUE (item, value->kind == VALUE_CONTAINER ? value->container->all.values : NULL) {
             Meaning held = meaning_of(analysis, global, item);
             if (held.kind != VALUE_SYMBOL)
                 continue;
@@ -195,10 +193,13 @@ bool memory_learn(GateMemory *memory, Analysis *analysis, bool ran_to_its_end)
             continue;
         Global *global = add_global(memory, variable->name);
         Values values = variable->cell.values ? variable->cell.values : UNKNOWN;
+        bool is_sure = ran_to_its_end && variable_is_sure(variable, UINT32_MAX);
+        if (global && is_sure)
+            global->meanings.count = 0;
         if (!global || !learn_values(memory, analysis, global, values))
             return false;
         global->is_sure &= !variable->is_deleted && !variable->ends_a_handler;
-        global->is_sure |= ran_to_its_end && variable_is_sure(variable, UINT32_MAX);
+        global->is_sure |= is_sure;
     }
     if (!analysis->stars.values)
         return true;

@@ -120,8 +120,7 @@ bool variable_is_sure(const Variable *variable, uint32_t offset)
 static Values load_starred(Analysis *analysis, Span name, bool *is_listed)
 {
     Values values = NULL;
-    EACH_VALUE(module, cell_read(analysis, &analysis->stars))
-    {
+    EACH_VALUE (module, cell_read(analysis, &analysis->stars)) {
         if (module->kind != VALUE_SYMBOL)
             continue;
         Symbol *member = symbol_child(analysis, module->symbol, name);

@@ -26,8 +26,7 @@ static void store(Analysis *analysis, const Node *node, Span name, Values values
 static Values unpack(Analysis *analysis, Values values, int64_t position)
 {
     Values items = NULL;
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         Value one = *value;
         one.next = NULL;
         bool is_sequence = value->kind == VALUE_CONTAINER && !value->container->is_dict;
@@ -35,7 +34,7 @@ static Values unpack(Analysis *analysis, Values values, int64_t position)
                                   : values_items(analysis, &one);
         items = values_join(analysis, items, more);
     }
-    return items;
+    return values_doubted(analysis, items);
 }
 
 static void assign_each(Analysis *analysis, NodeList targets, Values values,
@@ -57,8 +56,7 @@ static void assign_item(Analysis *analysis, const Node *target, Values values)
 {
     Values owners = evaluate(analysis, target->binary.left, USE_OPERAND);
     Values keys = evaluate(analysis, target->binary.right, USE_HANDED);
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         if (owner->kind == VALUE_CONTAINER)
             container_store(analysis, owner->container, keys, values);
         if (owner->kind == VALUE_MEMBERS && owner->symbol == analysis->builtins)
@@ -219,11 +217,11 @@ static Values module_named(Analysis *analysis, Span dotted)
         Values inner = NULL;
         if (!modules)
             inner = symbol_meanings(analysis, symbol_named(analysis, part), CERTAIN);
-        EACH_VALUE(module, modules)
-        if (module->kind == VALUE_SYMBOL) {
-            Symbol *child = symbol_child(analysis, module->symbol, part);
-            inner = values_join(analysis, inner, symbol_meanings(analysis, child, CERTAIN));
-        }
+        EACH_VALUE (module, modules)
+            if (module->kind == VALUE_SYMBOL) {
+                Symbol *child = symbol_child(analysis, module->symbol, part);
+                inner = values_join(analysis, inner, symbol_meanings(analysis, child, CERTAIN));
+            }
         modules = inner;
     }
     return modules;
@@ -349,7 +347,7 @@ void evaluate_statement(Analysis *analysis, const Node *node)
 {
     switch (node->kind) {
     case NODE_EXPR:
-        return evaluate_optional(analysis, node->operand, USE_TESTED);
+        return evaluate_optional(analysis, node->operand, USE_ALIAS);
     case NODE_ASSIGN:
         return evaluate_assignment(analysis, node);
     case NODE_AUG_ASSIGN:

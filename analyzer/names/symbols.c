@@ -140,8 +140,8 @@ Values symbol_unbound(Analysis *analysis, Span name, bool is_bound_elsewhere)
 
 bool values_all_have_role(Values values, Role role)
 {
-    EACH_VALUE(value, values)
-    if (value_role(value) != role)
-        return false;
+    EACH_VALUE (value, values)
+        if (value_role(value) != role)
+            return false;
     return values != NULL;
 }

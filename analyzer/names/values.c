@@ -33,9 +33,9 @@ static bool matters(Analysis *analysis, Value *value)
 static Values add_to(Analysis *analysis, Values values, Value value, bool is_full)
 {
     analysis_spend(analysis, values ? values->count : 1);
-    EACH_VALUE(member, values)
-    if (value_equal(member, &value))
-        return values;
+    EACH_VALUE (member, values)
+        if (value_equal(member, &value))
+            return values;
     value.concerns = values ? values->concerns : 0;
     if (is_full && !matters(analysis, &value))
         return add_to(analysis, values, *UNKNOWN, false);
@@ -59,16 +59,30 @@ Values values_join(Analysis *analysis, Values values, Values more)
 {
     if (!values || values == more)
         return more;
-    EACH_VALUE(value, more)
-    values = values_add(analysis, values, *value);
+    EACH_VALUE (value, more)
+        values = values_add(analysis, values, *value);
     return values;
+}
+
+Values values_doubted(Analysis *analysis, Values values)
+{
+    bool has_certain = false;
+    EACH_VALUE (value, values)
+        has_certain |= value->kind == VALUE_STRING && value->certainty == CERTAIN;
+    Values doubted = has_certain ? NULL : values;
+    EACH_VALUE (value, has_certain ? values : NULL) {
+        Value copy = *value;
+        copy.certainty = copy.kind == VALUE_STRING ? POSSIBLE : copy.certainty;
+        doubted = values_add(analysis, doubted, copy);
+    }
+    return doubted;
 }
 
 Values values_thin(Analysis *analysis, Values values)
 {
     Values thin = NULL;
-    EACH_VALUE(value, values)
-    thin = add_to(analysis, thin, *value, true);
+    EACH_VALUE (value, values)
+        thin = add_to(analysis, thin, *value, true);
     return thin;
 }
 
@@ -120,6 +134,7 @@ static Cell *keyed_cell(Analysis *analysis, Container *container, const Value *k
 {
     if (!container->is_dict || !value_is_exact(key))
         return NULL;
+    analysis_spend(analysis, key->text.length / 8);
     return ANALYSIS_INTERN(analysis, container, key->text, Cell);
 }
 
@@ -128,8 +143,7 @@ void container_store(Analysis *analysis, Container *container, Values keys, Valu
     cell_write(analysis, &container->all, items);
     if (container->is_dict)
         cell_write(analysis, &container->keys, keys);
-    EACH_VALUE(key, keys)
-    {
+    EACH_VALUE (key, keys) {
         Cell *cell = keyed_cell(analysis, container, key);
         cell_write(analysis, cell ? cell : &container->loose, items);
     }
@@ -139,8 +153,7 @@ void container_store(Analysis *analysis, Container *container, Values keys, Valu
 Values container_load(Analysis *analysis, Container *container, Values keys)
 {
     Values items = cell_read(analysis, &container->loose);
-    EACH_VALUE(key, keys)
-    {
+    EACH_VALUE (key, keys) {
         Cell *cell = keyed_cell(analysis, container, key);
         items = values_join(analysis, items, cell_read(analysis, cell ? cell : &container->all));
     }
@@ -159,13 +172,12 @@ Values container_load_at(Analysis *analysis, Container *container, int64_t posit
 Values values_items(Analysis *analysis, Values values)
 {
     Values items = NULL;
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         Container *container = value->kind == VALUE_CONTAINER ? value->container : NULL;
         Values more = NULL;
         if (container)
             more = cell_read(analysis, container->is_dict ? &container->keys : &container->all);
         items = values_join(analysis, items, more ? more : UNKNOWN);
     }
-    return items;
+    return values_doubted(analysis, items);
 }

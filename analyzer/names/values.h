@@ -22,7 +22,8 @@ typedef enum {
     VALUE_GETTER,    /* text: operator.attrgetter of that name */
 } ValueKind;
 
-/* How sure it is that a name means a symbol. */
+/* How sure it is that a name means a symbol. A string is CERTAIN if it is a literal or a sum of
+ * them, and POSSIBLE once it has been through a call, a container or an attribute. */
 typedef enum {
     CERTAIN,  /* it was imported, or is built in */
     PRESUMED, /* it is never bound, so the caller imported it */
@@ -62,6 +63,8 @@ extern const Value UNKNOWN[1];
 Values values_add(Analysis *analysis, Values values, Value value);
 /* Returns `values` itself if `more` adds nothing. */
 Values values_join(Analysis *analysis, Values values, Values more);
+/* The same values, with no string CERTAIN. */
+Values values_doubted(Analysis *analysis, Values values);
 /* One value for each kind of concern in `values`, and the unknown value for the rest. */
 Values values_thin(Analysis *analysis, Values values);
 

@@ -51,15 +51,14 @@ static void judge_path(Analysis *analysis, const Node *node, Span path, Sink sin
 /* Many readers take a list of paths too. */
 static void judge_paths(Analysis *analysis, const Node *node, Values values, Sink sink)
 {
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         if (value_has_text(value))
             judge_path(analysis, node, value->text, sink);
         if (value->kind != VALUE_CONTAINER || value->container->is_dict)
             continue;
-        EACH_VALUE(item, cell_read(analysis, &value->container->all))
-        if (value_has_text(item))
-            judge_path(analysis, node, item->text, sink);
+        EACH_VALUE (item, cell_read(analysis, &value->container->all))
+            if (value_has_text(item))
+                judge_path(analysis, node, item->text, sink);
     }
 }
 
@@ -77,10 +76,11 @@ static void judge_path_argument(Analysis *analysis, const Arguments *arguments, 
 
 static bool mode_writes(Values modes)
 {
-    EACH_VALUE(mode, modes)
-    for (size_t i = 0; value_is_exact(mode) && mode->text.length <= 4 && i < mode->text.length; i++)
-        if (mode->text.data[i] && strchr("wax+", mode->text.data[i]))
-            return true;
+    EACH_VALUE (mode, modes)
+        for (size_t i = 0; value_is_exact(mode) && mode->text.length <= 4 && i < mode->text.length;
+             i++)
+            if (mode->text.data[i] && strchr("wax+", mode->text.data[i]))
+                return true;
     return false;
 }
 
@@ -147,7 +147,7 @@ static size_t name_length(Span text)
 static void judge_embedded(Analysis *analysis, const Node *node, Span text)
 {
     Values owners = UNKNOWN;
-    analysis_spend(analysis, text.length / 8);
+    analysis_spend(analysis, text.length);
     for (size_t at = 0; at < text.length; at++) {
         char mark = text.data[at];
         bool is_marked = mark == '.' || mark == '@';
@@ -170,16 +170,16 @@ static void judge_embedded(Analysis *analysis, const Node *node, Span text)
 
 static void judge_embedded_in(Analysis *analysis, const Node *node, Values strings)
 {
-    EACH_VALUE(string, strings)
-    if (string->kind == VALUE_STRING)
-        judge_embedded(analysis, node, string->text);
+    EACH_VALUE (string, strings)
+        if (string->kind == VALUE_STRING)
+            judge_embedded(analysis, node, string->text);
 }
 
 /* In a template, only the fields are read. */
 static void judge_template(Analysis *analysis, const Node *node, Span rest)
 {
     Span skipped, field;
-    analysis_spend(analysis, rest.length / 64);
+    analysis_spend(analysis, rest.length / 8);
     while (span_split(&rest, '{', &skipped) && span_split(&rest, '}', &field)) {
         const char *dot = memchr(field.data, '.', field.length);
         if (dot)
@@ -203,10 +203,10 @@ static bool spreads_keywords(const Arguments *arguments)
 
 static bool is_safe_loader(Values loaders)
 {
-    EACH_VALUE(loader, loaders)
-    if (loader->kind == VALUE_SYMBOL ? !entry_has(loader->symbol->entry, TRAIT_SAFE_LOADER)
-                                     : loader->kind != VALUE_UNKNOWN || loaders->count == 1)
-        return false;
+    EACH_VALUE (loader, loaders)
+        if (loader->kind == VALUE_SYMBOL ? !entry_has(loader->symbol->entry, TRAIT_SAFE_LOADER)
+                                         : loader->kind != VALUE_UNKNOWN || loaders->count == 1)
+            return false;
     return loaders != NULL;
 }
 
@@ -216,15 +216,21 @@ static bool allows_pickle(const Arguments *arguments)
     return allow ? !is_literal(allow, CONSTANT_FALSE) : spreads_keywords(arguments);
 }
 
+static bool may_be_text(const Argument *argument)
+{
+    bool has_function = !argument || argument->node->kind == NODE_CALL;
+    EACH_VALUE (value, argument ? argument->values : NULL) {
+        if (value->kind == VALUE_STRING)
+            return true;
+        has_function |= value->kind == VALUE_FUNCTION || value->kind == VALUE_SYMBOL;
+    }
+    return !has_function;
+}
+
 static bool times_text(const Arguments *arguments)
 {
-    static const char *const names[] = {"stmt", "setup"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        EACH_VALUE(value, argument_values(arguments, i, names[i]))
-    if (value->kind != VALUE_FUNCTION && value->kind != VALUE_SYMBOL
-        && argument_find(arguments, i, names[i])->node->kind != NODE_CALL)
-        return true;
-    return spreads_keywords(arguments);
+    return may_be_text(argument_find(arguments, 0, "stmt"))
+        || may_be_text(argument_find(arguments, 1, "setup")) || spreads_keywords(arguments);
 }
 
 static const char *rule_for_role(Role role, const Arguments *arguments)
@@ -250,10 +256,10 @@ static const char *rule_for_role(Role role, const Arguments *arguments)
 static void judge_unlisted_call(Analysis *analysis, const Arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++)
-        EACH_VALUE(value, arguments->items[i].values)
-    if (value->kind == VALUE_STRING
-        && (span_starts_with(value->text, "/") || span_starts_with(value->text, "~")))
-        judge_path_made(analysis, arguments->node, value->text);
+        EACH_VALUE (value, arguments->items[i].values)
+            if (value->kind == VALUE_STRING
+                && (span_starts_with(value->text, "/") || span_starts_with(value->text, "~")))
+                judge_path_made(analysis, arguments->node, value->text);
 }
 
 void judge_call(Analysis *analysis, const Value *callee, const Arguments *arguments)
@@ -276,8 +282,7 @@ void judge_method_call(Analysis *analysis, Values receivers, Span name, const Ar
 {
     const Entry *entry = entry_child(catalog_tree(TREE_ATTRIBUTES), name);
     bool is_object = false;
-    EACH_VALUE(receiver, entry ? receivers : NULL)
-    {
+    EACH_VALUE (receiver, entry ? receivers : NULL) {
         if (receiver->kind == VALUE_STRING && entry_has(entry, TRAIT_INTERPRETS))
             judge_template(analysis, arguments->node, receiver->text);
         if (receiver->kind == VALUE_PATH && span_is(name, "open")

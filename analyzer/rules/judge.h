@@ -12,6 +12,10 @@ void judge_import(Analysis *analysis, const Node *node, Symbol *module, Values v
 void judge_relative_import(Analysis *analysis, const Node *node);
 void judge_attribute(Analysis *analysis, const Node *node, Values owners, Span name);
 void judge_computed_attribute(Analysis *analysis, const Node *node, Values owners);
+/* A name that came out of a call or a container is a guess, which will not do for a guarded module.
+ */
+void judge_derived_attribute(Analysis *analysis, const Node *node, Values owners,
+                             const Value *name);
 void judge_patch(Analysis *analysis, const Node *node, Symbol *builtin);
 /* Whether the policy names any symbols of its own, in custom rules or imports.deny. */
 bool judge_has_own_names(const Analysis *analysis);

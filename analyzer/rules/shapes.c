@@ -119,18 +119,18 @@ static Values peek(Analysis *analysis, const Node *node)
     if (node->kind != NODE_ATTRIBUTE || node->attribute.value->kind != NODE_NAME)
         return NULL;
     Values members = NULL;
-    EACH_VALUE(owner, peek(analysis, node->attribute.value))
-    if (owner->kind == VALUE_SYMBOL)
-        members = values_join(analysis, members,
-                              symbol_member(analysis, owner, span_of(node->attribute.name)));
+    EACH_VALUE (owner, peek(analysis, node->attribute.value))
+        if (owner->kind == VALUE_SYMBOL)
+            members = values_join(analysis, members,
+                                  symbol_member(analysis, owner, span_of(node->attribute.name)));
     return members;
 }
 
 static bool calls_exit(Analysis *analysis, const Node *call)
 {
-    EACH_VALUE(callee, peek(analysis, call->call.function))
-    if (callee->kind == VALUE_SYMBOL && entry_has(callee->symbol->entry, TRAIT_EXITS))
-        return true;
+    EACH_VALUE (callee, peek(analysis, call->call.function))
+        if (callee->kind == VALUE_SYMBOL && entry_has(callee->symbol->entry, TRAIT_EXITS))
+            return true;
     return false;
 }
 

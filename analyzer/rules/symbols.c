@@ -151,8 +151,7 @@ static void judge_symbol_use(Analysis *analysis, const Node *node, const Value *
     /* With no import in sight, `sys - dia` is arithmetic on the caller's variables. */
     bool is_variable = value->certainty == PRESUMED && value->symbol->depth == 1
                     && (use == USE_OPERAND || use == USE_TESTED);
-    if (is_variable
-        || (use == USE_TESTED && value_role(value) == ROLE_MODULES && node->kind != NODE_CALL))
+    if (is_variable || (use == USE_TESTED && value_role(value) == ROLE_MODULES))
         return;
     judge_symbol(analysis, node, value);
     if (is_guarded(value) && (use == USE_HANDED || use == USE_OPERAND))
@@ -163,8 +162,7 @@ static void judge_symbol_use(Analysis *analysis, const Node *node, const Value *
 
 void judge_use(Analysis *analysis, const Node *node, Values values, Use use)
 {
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         if (value->kind == VALUE_SYMBOL && use != USE_BASE)
             judge_symbol_use(analysis, node, value, use);
         else if (value->kind == VALUE_MEMBERS && is_guarded(value) && use != USE_TESTED)
@@ -180,8 +178,7 @@ void judge_import(Analysis *analysis, const Node *node, Symbol *module, Values v
     const Symbol *top = top_of(module);
     bool is_known = top->governor || list_covers(analysis, options->imports_allowed, module, false);
     bool are_members_known = true;
-    EACH_VALUE(value, values)
-    {
+    EACH_VALUE (value, values) {
         if (value->kind != VALUE_SYMBOL || value->certainty == POSSIBLE)
             continue;
         judge_symbol(analysis, node, value);
@@ -201,8 +198,7 @@ void judge_attribute(Analysis *analysis, const Node *node, Values owners, Span n
 {
     const Entry *entry = entry_child(catalog_tree(TREE_ATTRIBUTES), name);
     bool is_left_to_symbol = owners != NULL;
-    EACH_VALUE(owner, entry ? owners : NULL)
-    {
+    EACH_VALUE (owner, entry ? owners : NULL) {
         if (owner->kind == VALUE_PATH)
             judge_path_method(analysis, node, owner->text, entry);
         is_left_to_symbol &=
@@ -212,16 +208,15 @@ void judge_attribute(Analysis *analysis, const Node *node, Values owners, Span n
         note_add(analysis, node, (Note){entry_rule(entry), .subject = name});
     /* What a rejected module holds is as bad as the module, whatever it turns out to be. */
     if (span_is(name, "__dict__"))
-        EACH_VALUE(owner, owners)
-    if (owner->kind == VALUE_SYMBOL)
-        judge_symbol(analysis, node, owner);
+        EACH_VALUE (owner, owners)
+            if (owner->kind == VALUE_SYMBOL)
+                judge_symbol(analysis, node, owner);
 }
 
 void judge_computed_attribute(Analysis *analysis, const Node *node, Values owners)
 {
     bool is_rejected = false;
-    EACH_VALUE(owner, owners)
-    {
+    EACH_VALUE (owner, owners) {
         if (owner->kind == VALUE_SYMBOL)
             judge_symbol(analysis, node, owner);
         if (is_guarded(owner))
@@ -230,6 +225,13 @@ void judge_computed_attribute(Analysis *analysis, const Node *node, Values owner
     }
     if (!is_rejected)
         note_subject(analysis, node, "introspection.dynamic", SPAN("this"));
+}
+
+void judge_derived_attribute(Analysis *analysis, const Node *node, Values owners, const Value *name)
+{
+    EACH_VALUE (owner, name->certainty == CERTAIN ? NULL : owners)
+        if (is_guarded(owner))
+            note_symbol(analysis, node, "introspection.module", owner->symbol);
 }
 
 void judge_patch(Analysis *analysis, const Node *node, Symbol *builtin)

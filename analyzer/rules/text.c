@@ -2,10 +2,12 @@
  */
 #include "analyzer/rules/judge.h"
 #include "analyzer/rules/notes.h"
+#include "base/clock.h"
 #include "base/secrets.h"
 #include "base/utf8.h"
 
 enum { WAVING_FLAG = 0x1F3F4, FLAG_TAGS = 7, MIN_PASSWORD_BYTES = 4, MAX_WORD_BYTES = 32 };
+enum { MAX_QUOTING_BYTES = 8 }; /* a prefix and triple quotes */
 
 static bool is_tag(uint32_t code)
 {
@@ -52,7 +54,7 @@ static bool next_secret(Analysis *analysis, Span text, size_t from, Secret *secr
 {
     PatternResult result = secret_find(text, from, secret);
     if (result == PATTERN_GAVE_UP)
-        analysis_give_up(analysis);
+        analysis_fail(analysis);
     return result == PATTERN_MATCH;
 }
 
@@ -99,7 +101,7 @@ static bool judge_by_patterns(Analysis *analysis, const Node *node, Span text)
     for (size_t i = 0; i < gate->options->custom_rules.count; i++) {
         PatternResult result =
             gate->patterns[i] ? pattern_find(gate->patterns[i], text, 0, NULL) : PATTERN_NO_MATCH;
-        if (result == PATTERN_GAVE_UP)
+        if (result == PATTERN_GAVE_UP || clock_now_ms() > analysis->deadline_ms)
             analysis_give_up(analysis);
         if (result == PATTERN_MATCH)
             note_add(analysis, node,
@@ -110,14 +112,24 @@ static bool judge_by_patterns(Analysis *analysis, const Node *node, Span text)
     return found;
 }
 
+/* Without escapes or a second literal, the search of the whole source has seen this text. */
+static bool is_verbatim(const Analysis *analysis, const Node *node, Span text)
+{
+    size_t spelled = node->end - node->start;
+    if (node->kind != NODE_CONSTANT || spelled < text.length
+        || spelled > text.length + MAX_QUOTING_BYTES)
+        return false;
+    return spelled <= text.length + 2
+        || memmem(analysis->syntax->source.code.data + node->start, spelled, text.data,
+                  text.length);
+}
+
 bool judge_string(Analysis *analysis, const Node *node, Span text)
 {
     analysis_spend(analysis, text.length / 16);
     bool found = analysis->gate->has_patterns && judge_by_patterns(analysis, node, text);
-    /* Without escapes or a second literal, the search of the whole source has seen this text. */
-    bool is_verbatim = node->kind == NODE_CONSTANT && node->end - node->start == text.length + 2;
     Secret secret;
-    if (is_verbatim || !next_secret(analysis, text, 0, &secret))
+    if (is_verbatim(analysis, node, text) || !next_secret(analysis, text, 0, &secret))
         return found;
     note_subject(analysis, node, "secret.key", secret.kind);
     return true;
@@ -143,7 +155,7 @@ static bool names_credential(Span name)
     return false;
 }
 
-/* Prose, a template, a mask, or the name of where the real one is kept. */
+/* Prose, a template, a mask, a path, or the name of where the real one is kept. */
 static bool is_placeholder(Span text)
 {
     bool is_constant_name = true, is_one_character = true;
@@ -154,8 +166,8 @@ static bool is_placeholder(Span text)
         is_constant_name &= c == '_' || (c >= 'A' && c <= 'Z');
         is_one_character &= c == text.data[0];
     }
-    return is_constant_name || is_one_character || span_starts_with_nocase(text, "your")
-        || names_credential(text);
+    return is_constant_name || is_one_character || span_starts_with(text, "/")
+        || span_starts_with_nocase(text, "your") || names_credential(text);
 }
 
 void judge_named_value(Analysis *analysis, Span name, const Node *value)
