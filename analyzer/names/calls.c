@@ -303,20 +303,15 @@ static Values call_getattribute(Analysis *analysis, Values receivers, const Argu
 static Values call_method(Analysis *analysis, const Value *receiver, Span name,
                           const Arguments *arguments)
 {
-    Value one = *receiver;
-    one.next = NULL;
-    one.count = 1;
     if (value_has_text(receiver))
         return fold_method(analysis, receiver, name, arguments);
     if (receiver->kind != VALUE_UNKNOWN && looks_up_item(name)) {
-        Values items =
-            read_item(analysis, arguments->node, &one, NULL, argument_or_unknown(arguments, 0));
+        Values items = read_item(analysis, arguments->node, values_add(analysis, NULL, *receiver),
+                                 NULL, argument_or_unknown(arguments, 0));
         return values_join(analysis, items, argument_values(arguments, 1, NULL));
     }
     if (receiver->kind == VALUE_CONTAINER)
         return call_container_method(analysis, receiver->container, name, arguments);
-    if (receiver->kind == VALUE_MEMBERS)
-        judge_use(analysis, arguments->node, &one, USE_HANDED);
     return NULL;
 }
 

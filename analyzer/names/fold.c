@@ -107,7 +107,7 @@ Values fold_finish(Analysis *analysis, const Node *node, Values values)
 
 Values fold_parent(Analysis *analysis, const Value *path)
 {
-    Value parent = *path;
+    Value parent = {path->kind, .text = path->text};
     const char *slash = memrchr(path->text.data, '/', path->text.length);
     Span last = slash ? span_skip(path->text, (size_t)(slash - path->text.data)) : path->text;
     if (memchr(last.data, HOLE, last.length) || span_is(last, "~"))

@@ -27,11 +27,9 @@ static Values unpack(Analysis *analysis, Values values, int64_t position)
 {
     Values items = NULL;
     EACH_VALUE (value, values) {
-        Value one = *value;
-        one.next = NULL;
         bool is_sequence = value->kind == VALUE_CONTAINER && !value->container->is_dict;
         Values more = is_sequence ? container_load_at(analysis, value->container, position)
-                                  : values_items(analysis, &one);
+                                  : values_items(analysis, values_add(analysis, NULL, *value));
         items = values_join(analysis, items, more);
     }
     return values_doubted(analysis, items);

@@ -6,7 +6,7 @@ struct Reader {
     Reader *next;
 };
 
-const Value UNKNOWN[1] = {{.kind = VALUE_UNKNOWN, .count = 1}};
+const Value UNKNOWN[1] = {{.kind = VALUE_UNKNOWN, .count = 1, .has_unknown = true}};
 
 static bool value_equal(const Value *a, const Value *b)
 {
@@ -17,37 +17,58 @@ static bool value_equal(const Value *a, const Value *b)
     return a->symbol == b->symbol;
 }
 
-/* Whether a full set has to take `value` in. */
-static bool matters(Analysis *analysis, Value *value)
+/* Marks own_concerns as known; no concern has this bit. */
+enum { CLASSIFIED = 0x80 };
+
+static void classify(Analysis *analysis, Value *value)
 {
-    if (value_has_text(value)) {
-        uint8_t before = value->concerns;
-        value->concerns |= judge_text_concerns(analysis, value->text);
-        return value->concerns != before;
-    }
+    if (value_has_text(value) && !value->own_concerns)
+        value->own_concerns = CLASSIFIED | judge_text_concerns(analysis, value->text);
+}
+
+/* Whether a full set has to take `value` in. */
+static bool matters(Analysis *analysis, Values values, const Value *value)
+{
+    if (value_has_text(value))
+        return value->own_concerns & ~CLASSIFIED & ~(values ? values->concerns : 0);
     if (value->kind == VALUE_SYMBOL)
         return judge_symbol_matters(analysis, value->symbol);
-    return value->kind == VALUE_UNKNOWN || (value->kind == VALUE_MEMBERS && value->symbol);
+    return value->kind == VALUE_MEMBERS && value->symbol;
+}
+
+static bool contains(Analysis *analysis, Values values, const Value *value)
+{
+    if (!values || value->kind == VALUE_UNKNOWN)
+        return values && values->has_unknown;
+    analysis_spend(analysis, values->count / 4);
+    EACH_VALUE (member, values)
+        if (value_equal(member, value))
+            return true;
+    return false;
+}
+
+static Values prepend(Analysis *analysis, Values values, const Value *value)
+{
+    if (!values && value->kind == VALUE_UNKNOWN)
+        return UNKNOWN;
+    if (values && values->count == MAX_VALUES)
+        analysis_give_up(analysis);
+    Value *added = ARENA_NEW(&analysis->arena, Value);
+    *added = *value;
+    added->count = values ? values->count + 1 : 1;
+    added->concerns = value->own_concerns | (values ? values->concerns : 0);
+    added->has_unknown = value->kind == VALUE_UNKNOWN || (values && values->has_unknown);
+    added->next = values;
+    return added;
 }
 
 static Values add_to(Analysis *analysis, Values values, Value value, bool is_full)
 {
-    analysis_spend(analysis, values ? values->count : 1);
-    EACH_VALUE (member, values)
-        if (value_equal(member, &value))
-            return values;
-    value.concerns = values ? values->concerns : 0;
-    if (is_full && !matters(analysis, &value))
-        return add_to(analysis, values, *UNKNOWN, false);
-    if (!values && value.kind == VALUE_UNKNOWN)
-        return UNKNOWN;
-    value.count = values ? values->count + 1 : 1;
-    value.next = values;
-    if (value.count > MAX_VALUES)
-        analysis_give_up(analysis);
-    Value *added = ARENA_NEW(&analysis->arena, Value);
-    *added = value;
-    return added;
+    analysis_spend(analysis, 1);
+    if (values || is_full)
+        classify(analysis, &value);
+    const Value *kept = is_full && !matters(analysis, values, &value) ? UNKNOWN : &value;
+    return contains(analysis, values, kept) ? values : prepend(analysis, values, kept);
 }
 
 Values values_add(Analysis *analysis, Values values, Value value)
@@ -73,7 +94,7 @@ Values values_doubted(Analysis *analysis, Values values)
     EACH_VALUE (value, has_certain ? values : NULL) {
         Value copy = *value;
         copy.certainty = copy.kind == VALUE_STRING ? POSSIBLE : copy.certainty;
-        doubted = values_add(analysis, doubted, copy);
+        doubted = prepend(analysis, doubted, &copy);
     }
     return doubted;
 }

@@ -35,11 +35,13 @@ typedef enum {
 
 /* A set is an immutable list, so sets share their tails. NULL is the empty set. */
 struct Value {
-    uint8_t kind;      /* ValueKind */
-    uint8_t certainty; /* Certainty */
-    uint8_t count;     /* of this value and those after it */
-    uint8_t concerns;  /* of the strings from here on that were added to a full set */
-    bool is_reported;  /* a string in which a secret or a custom pattern was found */
+    uint8_t kind;         /* ValueKind */
+    uint8_t certainty;    /* Certainty */
+    uint8_t own_concerns; /* see judge_text_concerns; 0 until a set needs them */
+    bool is_reported;     /* a string in which a secret or a custom pattern was found */
+    /* These three sum up this value and those after it. */
+    uint8_t count, concerns;
+    bool has_unknown;
     union {
         Span text;
         Symbol *symbol;

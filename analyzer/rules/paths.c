@@ -72,8 +72,16 @@ static size_t scheme_length(Span text)
     return length > 1 && span_starts_with(span_skip(text, length), "://") ? length + 3 : 0;
 }
 
+static bool is_plain_name(Span path)
+{
+    return !memchr(path.data, '/', path.length) && !memchr(path.data, '\\', path.length)
+        && !span_starts_with(path, "~") && !span_is(path, "..");
+}
+
 Place path_place(Span path, StringList mounts)
 {
+    if (is_plain_name(path))
+        return names_sensitive_file(path) ? PLACE_SENSITIVE : PLACE_INSIDE;
     Span trimmed = span_trim(path);
     size_t scheme = scheme_length(trimmed);
     if (scheme && !span_starts_with_nocase(trimmed, "file:"))
