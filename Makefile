@@ -66,8 +66,9 @@ $(OBJ)/%.o: %.c | $(GENERATED) $(BUILD)/.libraries-found
 $(CORE): $(call objects,$(CORE_SOURCES)) $(CORE_OBJECTS)
 	$(call quiet,AR) rm -f $@ && $(AR) rcsP $@ $^
 
+# The whole archive, so that two stages defining one name is an error and never a wrong call.
 $(BUILD)/airlock: $(call objects,$(CLI_SOURCES)) $(CORE)
-	$(call quiet,LD) $(LINK) -pie $^ $(CORE_LIBS) -o $@
+	$(call quiet,LD) $(LINK) -pie -Wl,--whole-archive $^ -Wl,--no-whole-archive $(CORE_LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)

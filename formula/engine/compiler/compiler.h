@@ -129,7 +129,7 @@ Value program_string(Compiler *c, Span text);
 
 /* Makes every Scope and Variable, and a Function for each scope. */
 void find_scopes(Compiler *c, const Node *module);
-Scope *scope_of(Compiler *c, const Node *node);
+Scope *scope_for(Compiler *c, const Node *node);
 /* What `name` means in the current scope. */
 Variable *variable_named(Compiler *c, const char *name);
 

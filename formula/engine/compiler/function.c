@@ -6,7 +6,7 @@ enum { HANDLER_REGISTERS = 2 };
 /* Returns the number of its Function. */
 static int32_t note_made(Compiler *c, const Node *node)
 {
-    Scope *scope = scope_of(c, node);
+    Scope *scope = scope_for(c, node);
     scope->is_made = true;
     scope->made_at = next_address(c);
     return (int32_t)scope->index;

@@ -57,7 +57,7 @@ static void remember(Compiler *c, const void *owner, const char *name, void *mea
     *entry_for(c, owner, name) = (NameEntry){owner, name, meaning};
 }
 
-Scope *scope_of(Compiler *c, const Node *node)
+Scope *scope_for(Compiler *c, const Node *node)
 {
     return entry_for(c, node, "")->meaning;
 }
