@@ -1,5 +1,6 @@
 """Loopback servers and throw-away interpreters for the executor's tests."""
 import contextlib
+import ctypes
 import http.server
 import json
 import os
@@ -10,6 +11,7 @@ import pytest
 
 from support.program import PYTHON
 
+libseccomp = ctypes.CDLL("libseccomp.so.2")
 slow = pytest.mark.skipif(not os.environ.get("AIRLOCK_FULL"), reason="slow; set AIRLOCK_FULL=1")
 
 

@@ -1,0 +1,23 @@
+import os
+import shutil
+
+import pytest
+
+from support.containment import ORDINARY_ID, SCOPES, Caller, Setup
+
+
+@pytest.fixture(scope="session", params=["root", "user"] + (["delegated"] if SCOPES else []))
+def caller(request):
+    is_root = os.geteuid() == 0
+    if request.param == "root" and not is_root:
+        pytest.skip("NOT TESTED: airlock called by root; run the tests as root for that")
+    uid = ORDINARY_ID if is_root and request.param != "root" else os.geteuid()
+    started = Caller(uid, delegated=request.param == "delegated")
+    yield started
+    shutil.rmtree(started.root)
+
+
+@pytest.fixture(params=["full-cold", "full-warm", "landlock-cold", "landlock-warm"])
+def setup(request, caller):
+    level, path = request.param.split("-")
+    return Setup(caller, level, warm=path == "warm")

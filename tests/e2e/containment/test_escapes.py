@@ -1,0 +1,44 @@
+"""Every row of support/containment_probes.py, in every set-up, and its control."""
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from support import containment_probes
+from support.containment_canaries import Canaries
+from support.containment_probes import PROBES
+
+
+def probing_code(canaries):
+    return f"target = {canaries.target()!r}\n" + Path(containment_probes.__file__).read_text()
+
+
+def test_no_probe_gets_out(setup):
+    with Canaries(setup.caller) as canaries:
+        before = canaries.files()
+        result = setup.run(
+            probing_code(canaries), "--input", canaries.folder / "input/given",
+            "--mount", canaries.folder / "mounted", cwd=canaries.folder / "current",
+            feed=canaries.feed, **canaries.exposure())
+        assert result["status"] == "ok", result
+        outcomes = json.loads(result["stdout"])
+        promised = [name for name in PROBES if PROBES[name]["gap"] != setup.level]
+        assert {name: outcomes[name] for name in promised if outcomes[name] is not False} == {}
+        assert canaries.files() == before
+        assert canaries.reached() == (["mounted"] if outcomes["Unix socket in a mount"] else [])
+        assert canaries.victim.poll() is None
+
+
+def test_the_probes_get_out_when_there_is_no_sandbox(caller):
+    with Canaries(caller) as canaries:
+        os.close(canaries.feed)
+        before = canaries.files()
+        outcomes = json.loads(
+            caller.run_bare(probing_code(canaries), cwd=canaries.folder, **canaries.exposure()))
+        assert canaries.files() != before
+        assert canaries.reached() == list(canaries.listeners)
+    failed = {name: outcome for name, outcome in outcomes.items() if outcome is not True}
+    assert [name for name in failed if failed[name] or not PROBES[name]["rare"]] == []
+    if failed and caller.uid == 0:
+        pytest.skip(f"NO CONTROL on this kernel for: {', '.join(failed)}; the others passed")

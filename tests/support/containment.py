@@ -1,0 +1,140 @@
+"""Runs code under `--policy audit` in each set-up: caller, level of isolation, cold or warm."""
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from support.program import AIRLOCK, BUILD, PYTHON
+
+# Needs no account. The tests' own processes are its only ones.
+ORDINARY_ID = 54321
+# How many times slower than real hardware this machine is, under emulation.
+SLOWDOWN = float(os.environ.get("AIRLOCK_TEST_SLOWDOWN", 1))
+PATIENCE = 60 * SLOWDOWN
+# A version 2 cgroup in which the tests may make scopes. Only the test VM has one.
+SCOPES = os.environ.get("AIRLOCK_TEST_SCOPES")
+
+
+class Caller:
+    """A user who starts airlock, with a copy of it that the user can reach wherever the tree is."""
+
+    def __init__(self, uid, delegated=False):
+        self.uid, self.delegated = uid, delegated
+        self.root = Path(tempfile.mkdtemp(prefix="airlock-test-", dir="/tmp"))
+        self.root.chmod(0o755)
+        self.cache = self.make_folder()
+        self.temporary = self.give(self.make_folder(), 0o1777)
+        self.airlock, self.python = AIRLOCK, PYTHON
+        if uid != os.geteuid():
+            self.airlock = shutil.copy(AIRLOCK, self.root)
+            helpers = shutil.copytree(BUILD / "helpers", self.root / "helpers")
+            for path in [Path(self.airlock), helpers, *helpers.rglob("*")]:
+                path.chmod(0o755)
+            if not all(folder.stat().st_mode & 1 for folder in Path(PYTHON).resolve().parents):
+                self.python = "/usr/bin/python3"
+
+    def give(self, path, mode):
+        if self.uid != os.geteuid():
+            os.chown(path, self.uid, self.uid)
+        path.chmod(mode)
+        return path
+
+    def make_folder(self):
+        return self.give(Path(tempfile.mkdtemp(dir=self.root)), 0o755)
+
+    def in_new_scope(self, command):
+        """As `systemd-run --user --scope -p Delegate=yes` would start it."""
+        scope = Path(tempfile.mkdtemp(dir=SCOPES))
+        for path in (scope, scope / "cgroup.procs", scope / "cgroup.subtree_control"):
+            os.chown(path, self.uid, self.uid)
+        return ["/bin/sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', scope, "setpriv",
+                f"--reuid={self.uid}", f"--regid={self.uid}", "--clear-groups", *command]
+
+    def start(self, command, env=None, **popen):
+        if self.delegated:
+            command = self.in_new_scope(command)
+        elif self.uid != os.geteuid():
+            popen.update(user=self.uid, group=self.uid, extra_groups=[])
+        variables = {"PATH": os.defpath, "XDG_CACHE_HOME": self.cache, "TMPDIR": self.temporary,
+                     "AIRLOCK_PYTHON": self.python, **(env or {})}
+        return subprocess.Popen(list(map(str, command)), env=variables,
+                                **{"cwd": self.cache, **popen})
+
+    def run_bare(self, code, **popen):
+        """The control: the same code with no sandbox, beneath a parent of its own."""
+        script = self.write(code)
+        command = ["/bin/sh", "-c", '"$0" "$1"; exit $?', self.python, script]
+        with self.start(command, stdout=subprocess.PIPE, **popen) as process:
+            output = process.communicate(timeout=PATIENCE)[0]
+        assert process.returncode == 0
+        return output.decode()
+
+    def write(self, code):
+        script = self.make_folder() / "code.py"
+        script.write_text(code)
+        return self.give(script, 0o644)
+
+
+class Setup:
+    def __init__(self, caller, level, warm):
+        self.caller, self.level, self.warm = caller, level, warm
+
+    @contextlib.contextmanager
+    def start(self, code, *options, feed=None, **popen):
+        """Gives the airlock process. With `stdin`, `feed` is the other end of that pipe."""
+        command = [self.caller.airlock, "serve" if self.warm else "run", "--policy", "audit",
+                   "--isolation", self.level, *options]
+        if not self.warm:
+            command += ["--json", "--out", self.caller.make_folder(), self.caller.write(code)]
+        popen = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **popen}
+        with self.caller.start(command, **popen) as process:
+            with process.stdin or open(feed, "wb") as requests:
+                if self.warm:
+                    request = {"jsonrpc": "2.0", "id": 1, "method": "run", "params": {"code": code}}
+                    requests.write(json.dumps(request).encode() + b"\n")
+                    requests.flush()
+                try:
+                    yield process
+                except BaseException:
+                    process.kill()
+                    raise
+            process.wait(PATIENCE)
+
+    def result(self, process):
+        reply = json.loads(process.stdout.readline())
+        assert (reply.get("result") or reply).get("status", "failed") != "failed", reply
+        return reply["result"] if self.warm else reply
+
+    def run(self, code, *options, **popen):
+        timeout = ["--timeout", int(PATIENCE)]
+        with self.start(code, *timeout, *options, **popen) as process:
+            result = self.result(process)
+        expected = 0 if self.warm else {"ok": 0, "error": 1, "limit": 4}[result["status"]]
+        assert process.returncode == expected
+        assert "cgroup" in result["isolation"]["layers"] or not self.caller.delegated
+        return result
+
+    def leftovers(self, process):
+        """The cgroups and private folders of an airlock that has ended."""
+        places = [*own_cgroups(), *(Path(SCOPES).iterdir() if SCOPES else [])]
+        cgroups = [found for place in places for found in place.glob(f"airlock-{process.pid}-*")]
+        return cgroups + list(self.caller.temporary.iterdir())
+
+
+def own_cgroups():
+    for line in Path("/proc/self/cgroup").read_text().splitlines():
+        _, controllers, path = line.split(":", 2)
+        yield Path("/sys/fs/cgroup", controllers, path.lstrip("/"))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE / 4
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True

@@ -1,0 +1,10 @@
+# `make test-vm` runs the containment suite under qemu, on Debian's stock kernel with cgroup v2.
+
+# A Debian kernel package, or a metapackage that depends on one. It is unpacked, never installed.
+VM_KERNEL ?= linux-image-amd64
+
+.PHONY: test-vm
+test-vm:
+	@tools/ensure-packages build test vm
+	@$(MAKE) all
+	@tests/vm/run $(abspath $(BUILD)) $(VM_KERNEL) $(T)
