@@ -1,0 +1,65 @@
+"""`airlock doctor` agrees with `airlock run`, and names the cause and the fix."""
+import errno
+
+import pytest
+
+from support import restricted_host
+from support.program import SANITIZED, airlock
+
+DOCKER = {"container": "docker"}
+LANDLOCK_CALLS = "landlock_create_ruleset landlock_add_rule landlock_restrict_self"
+
+
+def examine(*options, **host):
+    """The exit code and the checks by name, once it is seen that a run fares the same."""
+    doctor = airlock("doctor", "--json", *options, **host)
+    run = airlock("run", "--json", "-c", "print('ran')", *options, **host)
+    assert (doctor.code, doctor.json.get("error")) == (run.code, run.json["error"])
+    assert doctor.json["status"] == run.json["status"]
+    assert all(list(check) == ["name", "ok", "detail", "hint"] for check in doctor.json["checks"])
+    return doctor.code, {check["name"]: check for check in doctor.json["checks"]}
+
+
+def test_a_good_host():
+    code, checks = examine()
+    assert (code, list(checks)) == (
+        0, ["python", "namespaces", "seccomp", "landlock", "cgroup", "run"])
+    assert all(checks[name]["ok"] for name in ("python", "namespaces", "seccomp", "run"))
+    assert all(check["ok"] or check["hint"] for check in checks.values())
+    assert airlock("doctor").stdout.endswith("airlock can run code here with these options.\n")
+
+
+@pytest.mark.parametrize("host, env, cause, fix", [
+    (restricted_host.like_default_docker(), DOCKER, "Docker's default", "--security-opt seccomp="),
+    (restricted_host.like_default_docker(), {"KUBERNETES_SERVICE_HOST": "api.invalid"},
+     "Kubernetes", "securityContext"),
+    (restricted_host.allowing_no_user_namespaces(), {}, "max_user_namespaces is 0", "sysctl -w"),
+], ids=["docker", "kubernetes", "sysctl"])
+def test_a_host_without_user_namespaces(host, env, cause, fix):
+    code, checks = examine(preexec_fn=host, env=env)
+    assert (code, checks["namespaces"]["ok"], checks["run"]["ok"]) == (5, False, False)
+    assert cause in checks["namespaces"]["detail"] and fix in checks["namespaces"]["hint"]
+    assert fix in checks["run"]["hint"] and "--isolation landlock" in checks["run"]["hint"]
+    assert checks["fallback"]["ok"]
+    assert examine("--isolation", "landlock", preexec_fn=host, env=env)[0] == 0
+    assert fix in airlock("doctor", preexec_fn=host, env=env).stdout
+
+
+@pytest.mark.skipif(SANITIZED, reason="the leak checker needs ptrace, which the profile refuses")
+def test_the_shipped_seccomp_profile_is_enough():
+    code, checks = examine(preexec_fn=restricted_host.under_shipped_profile())
+    assert (code, checks["namespaces"]["ok"], checks["run"]["ok"]) == (0, True, True)
+
+
+def test_a_kernel_with_landlock_switched_off():
+    host = restricted_host.refusing(errno.EOPNOTSUPP, LANDLOCK_CALLS)
+    code, checks = examine(preexec_fn=host)
+    assert (code, checks["landlock"]["ok"]) == (0, False)
+    assert "lsm=" in checks["landlock"]["hint"] and "landlock" not in checks["run"]["detail"]
+    assert examine("--isolation", "landlock", preexec_fn=host)[0] == 5
+
+
+def test_a_bad_interpreter_is_the_callers_mistake():
+    code, checks = examine("--python", "/bin/true")
+    assert (code, checks["python"]["ok"], checks["seccomp"]["ok"]) == (2, False, True)
+    assert airlock("doctor", "--isolation", "none").code == 2
