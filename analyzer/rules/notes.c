@@ -76,14 +76,15 @@ static Notes sorted_notes(Analysis *analysis)
     return notes;
 }
 
-/* Drops a note that lies inside another of the same rule and symbol. */
+/* Drops a note that lies inside another of the same rule, about the same symbol or quoted text. */
 static void drop_repeats(Analysis *analysis, Notes *notes)
 {
     size_t kept = 0;
     for (size_t i = 0; i < notes->count; i++) {
         Note *note = notes->items[i];
-        Span symbol = span_of(note->symbol ? note->symbol->dotted : "");
-        uint32_t *reach = ANALYSIS_INTERN(analysis, rule_of(note), symbol, uint32_t);
+        Span about =
+            note->is_quoted ? note->subject : span_of(note->symbol ? note->symbol->dotted : "");
+        uint32_t *reach = ANALYSIS_INTERN(analysis, rule_of(note), about, uint32_t);
         if (note->end > *reach)
             notes->items[kept++] = note;
         *reach = note->end > *reach ? note->end : *reach;
