@@ -77,6 +77,8 @@ StringList environment_make(const Blueprint *blueprint, const Plan *plan, Arena 
                      (int)(strrchr(python, '/') - python), python));
     put(arena, &list, arena_printf(arena, "HOME=%s" JAIL_TMP, plan->folder));
     put(arena, &list, arena_printf(arena, "TMPDIR=%s" JAIL_TMP, plan->folder));
+    if (!plan->settings.namespaces) /* its workers need /dev/shm; it then works in this process */
+        put(arena, &list, "JOBLIB_MULTIPROCESSING=0");
     put(arena, &list, user_base(&blueprint->interpreter, arena));
     for (size_t i = 0; i < COUNT_OF(CPU_COUNTS); i++)
         put(arena, &list, arena_printf(arena, "%s=%" PRIu64, CPU_COUNTS[i], cpus));

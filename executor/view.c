@@ -1,9 +1,12 @@
 #include "executor/view.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/helper_path.h"
+
+enum { MAX_SEARCHED_ENTRIES = 2000 }; /* of each mount, since every start pays for it */
 
 /* Shown where they exist. Not all of /usr, since projects live in /usr/src and /usr/local, and of
  * /etc only what libraries cannot do without. */
@@ -32,6 +35,16 @@ static const char *const SYSTEM_PATHS[] = {
     "/etc/ca-certificates/extracted",
 };
 
+/* Without a mount namespace these exist, so libraries that count CPUs expect to read them. */
+static const char *const HOST_FACTS[] = {
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+};
+
 static const ViewEntry FURNITURE[] = {
     {VIEW_DEVICE, "/dev/null", "/dev/null"},
     {VIEW_DEVICE, "/dev/zero", "/dev/zero"},
@@ -49,6 +62,8 @@ static const ViewEntry FURNITURE[] = {
 typedef struct {
     Arena *arena;
     View entries;
+    View masks; /* these go inside the binds */
+    size_t searched;
 } Draft;
 
 static void add(Draft *draft, ViewKind kind, const char *path, const char *source)
@@ -58,16 +73,23 @@ static void add(Draft *draft, ViewKind kind, const char *path, const char *sourc
     ARENA_PUSH(draft->arena, &draft->entries, entry);
 }
 
-static void add_system(Draft *draft)
+static void add_existing(Draft *draft, const char *const *paths, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(SYSTEM_PATHS); i++) {
-        const char *path = SYSTEM_PATHS[i];
+    for (size_t i = 0; i < count; i++) {
+        const char *path = paths[i];
         char target[PATH_MAX] = "";
         if (readlink(path, target, sizeof target - 1) > 0)
             add(draft, VIEW_LINK, path, target);
-        else if (access(path, F_OK) == 0)
+        else if (errno == EINVAL)
             add(draft, VIEW_BIND, path, path);
     }
+}
+
+static void add_system(Draft *draft, bool namespaces)
+{
+    add_existing(draft, SYSTEM_PATHS, COUNT_OF(SYSTEM_PATHS));
+    if (!namespaces)
+        add_existing(draft, HOST_FACTS, COUNT_OF(HOST_FACTS));
     for (size_t i = 0; i < COUNT_OF(FURNITURE); i++)
         ARENA_PUSH(draft->arena, &draft->entries, FURNITURE[i]);
 }
@@ -94,6 +116,18 @@ static bool is_plain_absolute(const char *path)
         && !span_ends_with(span_of(path), "/.");
 }
 
+/* Read-only or not, a socket or a pipe leads to whoever is at its other end. */
+static VisitResult mask_if_special(void *context, const HostEntry *entry, Error *err)
+{
+    (void)err;
+    Draft *draft = context;
+    if (S_ISSOCK(entry->status.st_mode) || S_ISFIFO(entry->status.st_mode)) {
+        ViewEntry mask = {VIEW_BIND, arena_copy(draft->arena, span_of(entry->path)), "/dev/null"};
+        ARENA_PUSH(draft->arena, &draft->masks, mask);
+    }
+    return ++draft->searched < MAX_SEARCHED_ENTRIES ? VISIT_NEXT : VISIT_STOP;
+}
+
 static bool add_mount(Draft *draft, const char *given, Error *err)
 {
     char real[PATH_MAX];
@@ -104,6 +138,9 @@ static bool add_mount(Draft *draft, const char *given, Error *err)
         return error_hint(err, "Mount only the file or folder that the code needs.");
     }
     add(draft, VIEW_BIND, real, real);
+    draft->searched = 0;
+    host_input_walk(&(HostInput){.name = real, .source = real}, mask_if_special, draft,
+                    &(Error){0});
     Span name = span_of(given);
     name.length -= span_ends_with(name, "/");
     const char *alias = arena_copy(draft->arena, name);
@@ -136,7 +173,7 @@ bool view_make(Blueprint *blueprint, Error *err)
 {
     const ExecutorOptions *options = blueprint->options;
     Draft draft = {&blueprint->arena};
-    add_system(&draft);
+    add_system(&draft, blueprint_has_namespaces(blueprint));
     add_interpreter(&draft, blueprint->interpreter.paths);
     for (size_t i = 0; i < options->mounts.count; i++)
         if (!add_mount(&draft, options->mounts.items[i], err))
@@ -151,5 +188,7 @@ bool view_make(Blueprint *blueprint, Error *err)
     for (size_t i = 0; !draft.arena->failed && i < draft.entries.count; i++)
         if (!is_covered(draft.entries, i))
             ARENA_PUSH(draft.arena, &blueprint->view, draft.entries.items[i]);
+    for (size_t i = 0; blueprint_has_namespaces(blueprint) && i < draft.masks.count; i++)
+        ARENA_PUSH(draft.arena, &blueprint->view, draft.masks.items[i]);
     return !draft.arena->failed || error_no_memory(err);
 }

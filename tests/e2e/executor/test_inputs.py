@@ -1,5 +1,6 @@
 """Inputs, mounts and the environment, as the code sees them."""
 import os
+import socket
 
 import pytest
 
@@ -99,6 +100,18 @@ def test_a_private_mount_is_read_by_either_of_its_names(tmp_path, level):
     (tmp_path / "alias").symlink_to(real)
     assert value(f"[open('{tmp_path}/' + name + '/file').read() for name in ('real', 'alias')]",
                  "--mount", tmp_path / "alias", level=level) == ["start", "start"]
+
+
+@both_levels
+def test_a_socket_or_pipe_in_a_mount_leads_nowhere(tmp_path, level):
+    os.mkfifo(tmp_path / "pipe")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(tmp_path / "socket"))
+        listener.listen()
+        for attempt in (f"socket.socket(socket.AF_UNIX).connect('{tmp_path}/socket')",
+                        f"os.open('{tmp_path}/pipe', os.O_RDWR)"):
+            result = run("import os, socket\n" + attempt, "--mount", tmp_path, level=level)
+            assert result["error"]["type"] in ("PermissionError", "ConnectionRefusedError")
 
 
 def test_the_environment_overrides_the_defaults():
