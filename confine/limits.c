@@ -14,6 +14,14 @@ enum {
     FILE_SIZE_SLACK = 64 << 20,
 };
 
+/* A caller's real-time priority would put the code beyond any share of the CPUs. */
+static bool leave_real_time(void)
+{
+    int policy = sched_getscheduler(0);
+    return (policy != SCHED_FIFO && policy != SCHED_RR)
+        || sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0}) == 0;
+}
+
 static bool join_cgroup(const Jail *jail)
 {
     for (size_t i = 0; i < jail->cgroup.count; i++)
@@ -61,7 +69,7 @@ bool limits_apply(const Jail *jail, Error *err)
 {
     /* If the host itself runs short, the kernel should choose the code before anything else. */
     kernel_file_write(jail->given.items[PLAN_HOST_PROC], "self/oom_score_adj", "1000");
-    if (!join_cgroup(jail))
+    if (!leave_real_time() || !join_cgroup(jail))
         return error_set_errno(err, ERROR_ISOLATION, "cannot join the sandbox's cgroup");
     return (set_rlimits(jail)
             && ((jail->controllers & CGROUP_CPU) || pin_to_cpus(&jail->plan.settings)))
