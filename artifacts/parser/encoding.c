@@ -56,3 +56,14 @@ bool encoding_decode(Span bytes, Encoding encoding, Stash *stash, Span *text)
     }
     return !chunk.failed && stash_seal(stash, text);
 }
+
+bool encoding_is_plain(Span name)
+{
+    static const char *const families[] = {"utf-8",       "utf8",  "iso-8859-", "iso8859", "latin",
+                                           "windows-125", "cp125", "us-ascii",  "ascii",   "koi8"};
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (span_starts_with_nocase(name, families[i]))
+            return true;
+    }
+    return false;
+}

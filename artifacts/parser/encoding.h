@@ -13,3 +13,5 @@ typedef struct {
 Encoding encoding_detect(Span bytes);
 /* The text without its mark. Wide text is turned into UTF-8, in `stash`. False if that fails. */
 bool encoding_decode(Span bytes, Encoding encoding, Stash *stash, Span *text);
+/* Whether a declared encoding is one where an ASCII byte always means its ASCII character. */
+bool encoding_is_plain(Span name);

@@ -49,10 +49,10 @@ static const Parser PARSERS[FORMAT_COUNT] = {
     [FORMAT_TIFF] = {.binary = tiff_inspect},
     [FORMAT_BMP] = {.binary = bmp_inspect},
     [FORMAT_PDF] = {.binary = inspect_pdf_if_linked},
-    [FORMAT_OFFICE] = {.binary = block_unparsed},
-    [FORMAT_ZIP] = {.binary = block_unparsed},
-    [FORMAT_GZIP] = {.binary = block_unparsed},
-    [FORMAT_TAR] = {.binary = block_unparsed},
+    [FORMAT_OFFICE] = {.binary = office_inspect},
+    [FORMAT_ZIP] = {.binary = zip_inspect},
+    [FORMAT_GZIP] = {.binary = gzip_inspect},
+    [FORMAT_TAR] = {.binary = tar_inspect},
     [FORMAT_NPY] = {.binary = npy_inspect},
     [FORMAT_PARQUET] = {.binary = parquet_inspect},
     [FORMAT_ARROW] = {.binary = arrow_inspect},
@@ -146,19 +146,22 @@ static Format check_content(Subject *subject, Format named)
     return content.format;
 }
 
-static void inspect(Subject *subject)
+static void inspect_as(Subject *subject, Format format)
 {
-    const FileType *type = file_type_of(subject->name);
-    check_extension(subject, type);
-    if (subject->bytes.length == 0)
-        return;
-    Format format = check_content(subject, type->format);
     if (subject_is_blocked(subject))
         return;
     if (PARSERS[format].binary)
         PARSERS[format].binary(subject);
     else
         inspect_text(subject, format);
+}
+
+static void inspect(Subject *subject)
+{
+    const FileType *type = file_type_of(subject->name);
+    check_extension(subject, type);
+    if (subject->bytes.length > 0)
+        inspect_as(subject, check_content(subject, type->format));
 }
 
 void inspect_file(Subject *subject)
@@ -170,37 +173,42 @@ void inspect_file(Subject *subject)
     inspect(subject);
 }
 
-static ArtifactVerdict inspect_nested(Subject member)
+static bool may_enter(Subject *member)
 {
     int depth = 0;
-    for (const Subject *s = member.container; s; s = s->container)
+    for (const Subject *s = member->container; s; s = s->container)
         depth++;
     if (depth > MAX_CONTAINER_DEPTH)
-        reject(&member, RULE_ARCHIVE_DEPTH, "it is inside more than %d containers",
-               MAX_CONTAINER_DEPTH);
-    else if (!member.inquiry->needs_pdf)
-        inspect(&member);
-    return member.verdict;
+        return reject(member, RULE_ARCHIVE_DEPTH, "it is inside more than %d containers",
+                      MAX_CONTAINER_DEPTH);
+    return !member->inquiry->needs_pdf;
 }
 
 ArtifactVerdict inspect_member(Subject *container, Span name, Span bytes, Sink output)
 {
     /* What cannot be replaced itself cannot have a member replaced. */
-    return inspect_nested((Subject){container->inquiry, container, name, bytes,
-                                    container->output.write ? output : (Sink){0},
-                                    container->on_trial});
+    Subject member = {
+        container->inquiry, container, name, bytes, container->output.write ? output : (Sink){0},
+        container->trials};
+    if (may_enter(&member))
+        inspect(&member);
+    return member.verdict;
 }
 
-bool inspect_passes(Subject *container, Span name, Span bytes)
+void inspect_member_as(Subject *container, Span name, Span bytes, Format format)
 {
-    Subject trial = {container->inquiry, NULL, name, bytes, .on_trial = true};
-    /* Its own copy of the chain above, so that the depth counts and no verdict spreads. */
-    Subject above[MAX_CONTAINER_DEPTH + 1], *last = &trial;
-    for (size_t i = 0; container && i < COUNT_OF(above); container = container->container) {
-        above[i] = (Subject){.on_trial = true};
-        last = last->container = &above[i++];
-    }
-    return inspect_nested(trial) <= VERDICT_FLAGGED;
+    Subject member = {container->inquiry, container, name, bytes, .trials = container->trials};
+    if (may_enter(&member))
+        inspect_as(&member, format);
+}
+
+bool inspect_passes(Subject *container, Span bytes, Format format)
+{
+    Subject member = {container->inquiry, container, SPAN(""), bytes,
+                      .trials = container->trials + 1};
+    if (may_enter(&member))
+        inspect_as(&member, format);
+    return member.verdict <= VERDICT_FLAGGED;
 }
 
 static bool spend(uint64_t *allowance, uint64_t amount)

@@ -7,8 +7,10 @@
 void inspect_file(Subject *subject);
 /* Judges a file inside `container`, and worsens the container's verdict to match. */
 ArtifactVerdict inspect_member(Subject *container, Span name, Span bytes, Sink output);
-/* Whether a member would pass unchanged. Reports nothing. */
-bool inspect_passes(Subject *container, Span name, Span bytes);
+/* The same for a part whose name means nothing, and which cannot be replaced. */
+void inspect_member_as(Subject *container, Span name, Span bytes, Format format);
+/* Whether such a part would pass unchanged. Reports nothing. */
+bool inspect_passes(Subject *container, Span bytes, Format format);
 /* Counts one more member of a container. False, having reported it, past the allowance. */
 bool inspect_count_member(Subject *container);
 /* The same for `size` more unpacked bytes. */

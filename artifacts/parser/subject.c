@@ -16,7 +16,7 @@ bool report_will_list(const Subject *subject, ScanRuleId rule)
 {
     const Inquiry *inquiry = subject->inquiry;
     ArtifactVerdict verdict = verdict_for(subject, rule);
-    return verdict != VERDICT_CLEAN && !subject->on_trial
+    return verdict != VERDICT_CLEAN && !subject->trials
         && (inquiry->listed < MAX_FINDINGS || verdict > inquiry->worst_listed[rule]);
 }
 
@@ -52,10 +52,10 @@ static bool record(Subject *subject, ScanRuleId rule, const char *where, const c
         char message[400];
         vsnprintf(message, sizeof message, format, arguments);
         list_finding(subject, rule, where, message);
-    } else if (verdict != VERDICT_CLEAN && !subject->on_trial) {
+    } else if (verdict != VERDICT_CLEAN && !subject->trials) {
         subject->inquiry->omitted++;
     }
-    for (Subject *s = subject; s && s->on_trial == subject->on_trial; s = s->container)
+    for (Subject *s = subject; s && s->trials == subject->trials; s = s->container)
         s->verdict = verdict > s->verdict ? verdict : s->verdict;
     return verdict == VERDICT_SANITIZED;
 }

@@ -35,7 +35,7 @@ typedef struct Subject {
     /* Takes the sanitised file, if and only if the verdict is VERDICT_SANITIZED. Where it has no
      * `write`, the file cannot be replaced, and what would sanitise it blocks it. */
     Sink output;
-    bool on_trial; /* its findings only set its own verdict */
+    int trials; /* if not 0, findings are not listed, and worsen only subjects of the same number */
     ArtifactVerdict verdict;
 } Subject;
 

@@ -1,0 +1,42 @@
+/* expat, with namespaces resolved, the depth bounded and nothing external ever loaded. */
+#pragma once
+
+#include <expat.h>
+
+#include "artifacts/parser/subject.h"
+
+enum { MAX_MARKUP_DEPTH = 512 };
+
+typedef struct {
+    Span space, local, prefix;
+} XmlName;
+
+/* Attributes are expat's: name, value, name, value, NULL. `bind` and `instruction` may be NULL. */
+typedef struct {
+    void (*open)(void *context, XmlName name, const char **attributes);
+    void (*close)(void *context, XmlName name);
+    void (*text)(void *context, Span text);
+    /* Before the element that declares it. Either may be NULL. */
+    void (*bind)(void *context, const char *prefix, const char *space);
+    void (*instruction)(void *context, Span target);
+    void (*doctype)(void *context, Span system_id, Span public_id, bool has_subset);
+} XmlHandlers;
+
+/* Start with the first four members set. */
+typedef struct {
+    Subject *subject;
+    const XmlHandlers *handlers;
+    void *context;
+    ScanRuleId corrupt_rule;
+    XML_Parser parser;
+    size_t depth;
+    char where[32];
+} XmlReader;
+
+/* `text` is the subject's bytes as encoding_decode() gave them. Reports malformed XML. */
+bool xml_read(XmlReader *reader, Span text);
+/* "line N", while it is reading. */
+const char *xml_where(XmlReader *reader);
+XmlName xml_name(const char *expat_name);
+/* The value of the attribute with this local name, whatever its case; empty if there is none. */
+Span xml_attribute(const char **attributes, const char *local);
