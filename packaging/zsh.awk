@@ -2,7 +2,7 @@
 
 function plain(text) {
     gsub(/['\\]/, "", text)
-    gsub(/[][:]/, " ", text)
+    gsub(/\[|\]|:/, " ", text)
     return text
 }
 
