@@ -24,7 +24,8 @@ bool error_set(Error *err, ErrorKind kind, const char *format, ...)
 
 bool error_set_errno(Error *err, ErrorKind kind, const char *format, ...)
 {
-    Error made = {.kind = kind, .system_errno = errno};
+    bool ran_short = errno == ENOMEM || errno == EMFILE || errno == ENFILE;
+    Error made = {.kind = ran_short ? ERROR_INTERNAL : kind, .system_errno = errno};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(made.message, sizeof made.message, format, arguments);

@@ -24,7 +24,8 @@ typedef struct {
 
 /* All of these return false, for `return error_set(...)`. */
 bool error_set(Error *err, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
-/* As error_set, followed by ": " and the text of errno. */
+/* As error_set, followed by ": " and the text of errno. Running short of memory or descriptors
+ * is ERROR_INTERNAL, whatever was being done. */
 bool error_set_errno(Error *err, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
 bool error_no_memory(Error *err);
 /* Says how to fix the error that was just set. */

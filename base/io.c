@@ -79,8 +79,6 @@ bool file_read(const char *path, size_t limit, Buffer *out, Error *err)
     int fd = is_stdin ? STDIN_FILENO : opened;
     if (fd >= 0 && fd_read_all(fd, limit, out))
         return true;
-    if (errno == ENOMEM)
-        return error_no_memory(err);
     return error_set_errno(err, ERROR_INPUT, "cannot read %s", is_stdin ? "standard input" : path);
 }
 
