@@ -122,5 +122,5 @@ enum { FLOAT_REPR_SIZE = 32 };
 /* Writes Python's repr() of a float, with a NUL after it, and returns its length. */
 size_t float_repr(double real, char out[FLOAT_REPR_SIZE]);
 /* Reads all of `text` as a decimal number ("-1.5e3"), correctly rounded, whatever the locale.
- * Takes no spaces, underscores, "inf" or "nan", but "1e999" gives an infinity. */
+ * Takes no spaces, underscores, "inf", "nan" or over 400 digits; "1e999" gives an infinity. */
 bool float_parse(Span text, double *out);

@@ -13,17 +13,21 @@ typedef int32_t Register;
 typedef enum {
     /* a = b op c, unless the comment says otherwise. Jumps go to instruction a. */
     DO_MOVE,
-    DO_CHECK, /* fail if a is unset; b is its name, c a CheckKind */
     DO_ADD,   /* in these five, op is set if they stand for DO_UPDATE */
     DO_SUBTRACT,
     DO_MULTIPLY,
     DO_DIVIDE,
     DO_POWER,
     DO_COMPARE,
+    DO_EXTREME, /* a = min(b, c) if op is OP_LT, max(b, c) if it is OP_GT */
+    DO_SELECT,  /* a = c if b else c+1 */
     DO_JUMP,
     DO_JUMP_IF,             /* b is true */
     DO_JUMP_UNLESS,         /* b is true */
     DO_JUMP_UNLESS_COMPARE, /* b op c */
+
+    /* Those above are the hottest, so in a finished program their operands count bytes. */
+    DO_CHECK, /* fail if a is unset; b is its name, c a CheckKind */
     DO_LOOP,                /* jump back, paying for the instructions in between */
     DO_NEXT,                /* b = the next item of c; jump if there is none */
     DO_CALL,                /* a = b(call site c) */

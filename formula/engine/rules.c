@@ -17,6 +17,9 @@ static const FormulaRule RULES[] = {
                                 "dates. " USE_RUN},
     [FORMULA_RULE_SIZE] = {"formula.size", "The formula is too large or too deeply nested",
                            "Split it into shorter statements. " USE_RUN},
+    [FORMULA_RULE_DECLARATION] = {"formula.declaration",
+                                  "A formula file declares itself or an input wrongly",
+                                  "See the format of formula files in docs/formulas.md."},
 };
 
 const FormulaRule *formula_rule(FormulaRuleId id)

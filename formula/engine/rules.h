@@ -10,6 +10,7 @@ typedef enum {
     FORMULA_RULE_BUILTIN,
     FORMULA_RULE_ATTRIBUTE,
     FORMULA_RULE_SIZE,
+    FORMULA_RULE_DECLARATION,
 } FormulaRuleId;
 
 const FormulaRule *formula_rule(FormulaRuleId id);

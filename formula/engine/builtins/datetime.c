@@ -14,9 +14,12 @@ static Value make_date(Machine *m, const Arguments *args)
 {
     bool replaces = !args->builtin->makes;
     Civil civil = replaces ? date_fields(args->self) : (Civil){0};
-    for (uint32_t i = 0; i < args->count; i++)
+    for (uint32_t i = 0; i < args->count; i++) {
         if (args->items[i].type != VALUE_UNSET)
             civil.field[i] = to_integer(m, args->items[i]);
+        if (civil.field[i] < INT32_MIN || civil.field[i] > INT32_MAX)
+            raise_error(m, PY_OVERFLOW_ERROR, NULL, "a field of the date is far out of range");
+    }
     return date_new(m, replaces ? args->self.type : args->builtin->makes, &civil);
 }
 

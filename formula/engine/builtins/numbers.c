@@ -5,6 +5,7 @@
 #include "formula/engine/objects/collections.h"
 #include "formula/engine/text/decimal.h"
 #include "formula/engine/text/text.h"
+#include "formula/numeral.h"
 
 enum { INTEGER_DIGITS = 19, ROUNDING_STEPS = 20, SLOW_ROUNDING_STEPS = 1000 };
 
@@ -17,6 +18,8 @@ static bool is_digit(char c)
 static Span number_text(Machine *m, Value string)
 {
     Span text = text_strip(m, value_span(string), SPAN(" \t\n\r\f\v"), STRIP_BOTH);
+    if (text.length > NUMERAL_MAX_LENGTH)
+        refuse_unsupported(m, "reading a number from more than 400 characters");
     size_t start = text_begin(m);
     for (size_t i = 0; i < text.length; i++) {
         if (text.data[i] & 0x80)

@@ -122,6 +122,8 @@ void emit_branch_trace(Compiler *c, const Node *test, bool outcome);
 /* Consecutive registers, free again once `next_temporary` is set back. */
 Register temporaries(Compiler *c, size_t count);
 Register constant(Compiler *c, Value value);
+/* What a register holds if it is a constant's; otherwise unset. */
+Value constant_in(const Compiler *c, Register place);
 /* Copies the text into the program, with a NUL after it. */
 Value program_string(Compiler *c, Span text);
 
@@ -157,6 +159,8 @@ Variables forget_values(Compiler *c, size_t mark);
 /* Returns the register that holds the result: `into`, unless that is NOWHERE. Only the last
  * instruction writes to `into`, so the expression may read it. */
 Register compile_expression(Compiler *c, const Node *node, Register into);
+/* The value of a number, with or without a minus, or of None, True or False; otherwise unset. */
+Value literal_value(const Node *node);
 Register compile_operator(Compiler *c, const Node *node, Register left, Register into);
 
 /* ---- condition.c ---- */
@@ -171,6 +175,7 @@ Register compile_conditional(Compiler *c, const Node *node, Register into);
 
 /* Each of `nodes` into consecutive registers; returns the first. */
 Register compile_consecutive(Compiler *c, NodeList nodes);
+bool has_star(NodeList nodes);
 Register compile_sequence(Compiler *c, ValueType type, NodeList items, Register into);
 Register compile_dict(Compiler *c, const Node *node, Register into);
 Register compile_call(Compiler *c, const Node *node, Register into);

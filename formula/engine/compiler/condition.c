@@ -94,8 +94,20 @@ Register compile_boolean(Compiler *c, const Node *node, Register into)
     return emit_move(c, into, result);
 }
 
+/* `0.7 if female else 0.9` needs no jump. Each constant lies just below the one made before it. */
+static Register compile_selection(Compiler *c, const Node *node, Register into)
+{
+    Register test = compile_expression(c, node->if_exp.test, NOWHERE);
+    constant(c, literal_value(node->if_exp.orelse));
+    Register choices = constant(c, literal_value(node->if_exp.body));
+    return emit_into(c, into, (Instruction){DO_SELECT, .b = test, .c = choices});
+}
+
 Register compile_conditional(Compiler *c, const Node *node, Register into)
 {
+    if (!c->program->traces && literal_value(node->if_exp.body).type != VALUE_UNSET
+        && literal_value(node->if_exp.orelse).type != VALUE_UNSET)
+        return compile_selection(c, node, into);
     Jumps otherwise = {0};
     Jumps done = {0};
     Register result = into == NOWHERE ? temporaries(c, 1) : into;

@@ -1,4 +1,5 @@
 /* Whatever is written as items between commas: lists, tuples, dicts and calls. */
+#include "formula/engine/builtins/builtins.h"
 #include "formula/engine/compiler/compiler.h"
 
 static bool is_digit(char c)
@@ -44,7 +45,7 @@ Register compile_consecutive(Compiler *c, NodeList nodes)
     return first;
 }
 
-static bool has_star(NodeList nodes)
+bool has_star(NodeList nodes)
 {
     for (size_t i = 0; i < nodes.count; i++)
         if (nodes.items[i]->kind == NODE_STARRED
@@ -147,10 +148,30 @@ static int32_t compile_arguments(Compiler *c, const Node *node)
     return (int32_t)c->program->sites.count - 1;
 }
 
+/* The comparison that the second argument must win, if this is min(a, b) or max(a, b). */
+static Operator extreme_test(const Node *call, Value callee)
+{
+    if (callee.type != VALUE_BUILTIN || call->call.args.count != 2 || call->call.keywords.count > 0)
+        return OP_NONE;
+    const char *name = ((const Builtin *)callee.shared)->name;
+    return !strcmp(name, "min") ? OP_LT : !strcmp(name, "max") ? OP_GT : OP_NONE;
+}
+
+static Register compile_extreme(Compiler *c, const Node *node, Operator test, Register into)
+{
+    Register first = compile_expression(c, node->call.args.items[0], NOWHERE);
+    Register second = compile_expression(c, node->call.args.items[1], NOWHERE);
+    locate(c, node);
+    return emit_into(c, into, (Instruction){DO_EXTREME, test, .b = first, .c = second});
+}
+
 Register compile_call(Compiler *c, const Node *node, Register into)
 {
     Register callee = compile_expression(c, node->call.function, NOWHERE);
     bool spreads = has_star(node->call.args) || has_star(node->call.keywords);
+    Operator test = spreads ? OP_NONE : extreme_test(node, constant_in(c, callee));
+    if (test != OP_NONE)
+        return compile_extreme(c, node, test, into);
     int32_t arguments = spreads ? compile_spread_arguments(c, node) : compile_arguments(c, node);
     locate(c, node);
     return emit_into(

@@ -119,6 +119,11 @@ Register constant(Compiler *c, Value value)
     return -(Register)c->program->constants.count;
 }
 
+Value constant_in(const Compiler *c, Register place)
+{
+    return place < 0 ? c->program->constants.items[-1 - place] : (Value){0};
+}
+
 Value program_string(Compiler *c, Span text)
 {
     return value_string((Span){arena_copy(&c->program->arena, text), text.length});

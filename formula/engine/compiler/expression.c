@@ -7,19 +7,39 @@ static Register compile_mistake(Compiler *c, Mistake mistake, Register into)
     return emit_into(c, into, (Instruction){DO_MISTAKE, mistake});
 }
 
+static Value constant_value(const Node *node)
+{
+    switch (node->constant.type) {
+    case CONSTANT_NONE:
+        return value_none();
+    case CONSTANT_TRUE:
+    case CONSTANT_FALSE:
+        return value_bool(node->constant.type == CONSTANT_TRUE);
+    case CONSTANT_INT:
+        return value_int(node->constant.integer);
+    case CONSTANT_FLOAT:
+        return value_float(node->constant.real);
+    default:
+        return (Value){0};
+    }
+}
+
+Value literal_value(const Node *node)
+{
+    bool is_negated = node->kind == NODE_UNARY_OP && node->op == OP_USUB;
+    const Node *literal = is_negated ? node->operand : node;
+    Value value = literal->kind == NODE_CONSTANT ? constant_value(literal) : (Value){0};
+    if (!is_negated)
+        return value;
+    if (value.type == VALUE_FLOAT)
+        return value_float(-value.real);
+    return value.type == VALUE_INT ? value_int(-value.integer) : (Value){0};
+}
+
 static Register compile_constant(Compiler *c, const Node *node, Register into)
 {
     ConstantType type = node->constant.type;
     switch (type) {
-    case CONSTANT_NONE:
-        return emit_move(c, into, constant(c, value_none()));
-    case CONSTANT_TRUE:
-    case CONSTANT_FALSE:
-        return emit_move(c, into, constant(c, value_bool(type == CONSTANT_TRUE)));
-    case CONSTANT_INT:
-        return emit_move(c, into, constant(c, value_int(node->constant.integer)));
-    case CONSTANT_FLOAT:
-        return emit_move(c, into, constant(c, value_float(node->constant.real)));
     case CONSTANT_BIG_INT:
         return compile_mistake(c, MISTAKE_LARGE_INTEGER, into);
     case CONSTANT_STRING:
@@ -45,13 +65,6 @@ static Register compile_unary(Compiler *c, const Node *node, Register into)
     if (node->op == OP_INVERT)
         return reject_operator(c, node);
     Register operand = compile_expression(c, node->operand, NOWHERE);
-    if (node->op == OP_USUB && node->operand->kind == NODE_CONSTANT && operand < 0) {
-        Value literal = c->program->constants.items[-1 - operand];
-        if (literal.type == VALUE_INT || literal.type == VALUE_FLOAT)
-            return emit_move(c, into,
-                             constant(c, literal.type == VALUE_INT ? value_int(-literal.integer)
-                                                                   : value_float(-literal.real)));
-    }
     locate(c, node);
     return emit_into(c, into, (Instruction){DO_UNARY, node->op, .b = operand});
 }
@@ -205,7 +218,10 @@ static Register compile_kind(Compiler *c, const Node *node, Register into)
 Register compile_expression(Compiler *c, const Node *node, Register into)
 {
     Register first_free = c->next_temporary;
+    Value literal = literal_value(node);
     locate(c, node);
+    if (literal.type != VALUE_UNSET)
+        return emit_move(c, into, constant(c, literal));
     Register result = compile_kind(c, node, into);
     c->next_temporary = result >= first_free ? result + 1 : first_free;
     return result;

@@ -144,7 +144,7 @@ Register compile_attribute(Compiler *c, const Node *node, Register into)
     const char *name = node->attribute.name;
     size_t findings = c->findings.count;
     Register object = compile_expression(c, node->attribute.value, NOWHERE);
-    Value owner = object < 0 ? c->program->constants.items[-1 - object] : (Value){0};
+    Value owner = constant_in(c, object);
     if (c->findings.count > findings)
         return object;
     if (owner.type == VALUE_MODULE || owner.type == VALUE_BUILTIN) {

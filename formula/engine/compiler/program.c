@@ -26,6 +26,18 @@ static void set_globals(Compiler *c)
         c->program->globals[i] = builtin_named(globals.items[i]->name);
 }
 
+static void scale_hot_operands(Program *program)
+{
+    _Static_assert(sizeof(Value) == sizeof(Instruction), "registers and targets scale alike");
+    for (size_t i = 0; i < program->code.count; i++) {
+        Instruction *instruction = &program->code.items[i];
+        int32_t scale = instruction->opcode < DO_CHECK ? (int32_t)sizeof(Value) : 1;
+        instruction->a *= scale;
+        instruction->b *= scale;
+        instruction->c *= scale;
+    }
+}
+
 /* A function is compiled after the one around it, whose window is then fixed. */
 static void compile(void *context)
 {
@@ -40,6 +52,7 @@ static void compile(void *context)
             if (c->scopes.items[i]->is_made)
                 compile_body(c, c->scopes.items[i]);
         set_globals(c);
+        scale_hot_operands(c->program);
     }
     c->scratch->escape = c->program->arena.escape = NULL;
 }

@@ -64,10 +64,33 @@ static Register place_of(Compiler *c, const Node *name)
     return variable_register(c, variable_named(c, name->name));
 }
 
+static bool is_parallel(const Node *target, const Node *source)
+{
+    return target->kind == NODE_TUPLE && source->kind == NODE_TUPLE
+        && target->items.count == source->items.count && !has_star(target->items)
+        && !has_star(source->items);
+}
+
+/* `a, b = b, a` makes no tuple. */
+static void compile_parallel(Compiler *c, NodeList targets, NodeList sources)
+{
+    Register *values = arena_array(c->scratch, sources.count, sizeof *values);
+    for (size_t i = 0; i < sources.count; i++) {
+        bool is_literal = literal_value(sources.items[i]).type != VALUE_UNSET;
+        values[i] = compile_expression(c, sources.items[i], is_literal ? NOWHERE : temporaries(c, 1));
+    }
+    for (size_t i = 0; i < targets.count; i++)
+        compile_store(c, targets.items[i], values[i]);
+}
+
 static void compile_assignment(Compiler *c, NodeList targets, const Node *source)
 {
     const Node *first = targets.items[0];
     Register value = NOWHERE;
+    if (targets.count == 1 && is_parallel(first, source)) {
+        compile_parallel(c, first->items, source->items);
+        return;
+    }
     if (targets.count == 1 && first->kind == NODE_NAME)
         value = compile_expression(c, source, place_of(c, first));
     else if (targets.count == 1 && first->kind == NODE_TUPLE)

@@ -30,9 +30,6 @@ static void require_fields(Machine *m, const int64_t *field)
                   {"hour", 0, 23},           {"minute", 0, 59}, {"second", 0, 59},
                   {"microsecond", 0, 999999}};
     for (size_t i = 0; i < DATE_FIELD_COUNT; i++)
-        if (field[i] < INT32_MIN || field[i] > INT32_MAX)
-            raise_error(m, PY_OVERFLOW_ERROR, NULL, "%s is out of range", ranges[i].name);
-    for (size_t i = 0; i < DATE_FIELD_COUNT; i++)
         if (field[i] < ranges[i].least || field[i] > ranges[i].most)
             raise_error(m, PY_VALUE_ERROR, "Check the order: year, month, day.",
                         "%s must be in %d..%d", ranges[i].name, ranges[i].least, ranges[i].most);

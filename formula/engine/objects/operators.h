@@ -79,13 +79,14 @@ bool compare_values(Machine *m, Operator op, Value left, Value right);
 /* Equal values have equal hashes. A TypeError for what can change. */
 uint32_t value_hash(Machine *m, Value value);
 
+#define LIKELY(condition) __builtin_expect(condition, 1)
 #define INLINE static inline __attribute__((always_inline))
 
 /* Whether it is a float, or an int small enough to divide and compare as a float exactly. */
 INLINE bool exact_real(const Value *value, double *real)
 {
     const int64_t largest = INT64_C(1) << 53;
-    if (__builtin_expect(value->type == VALUE_FLOAT, 1)) {
+    if (LIKELY(value->type == VALUE_FLOAT)) {
         *real = value->real;
         return true;
     }
@@ -93,15 +94,17 @@ INLINE bool exact_real(const Value *value, double *real)
     return value->type == VALUE_INT && value->integer <= largest && value->integer >= -largest;
 }
 
+enum { SHORT_STRING = 64 }; /* comparing one takes about a step */
+
 /* compare_values, with the usual cases in line. */
 INLINE bool compare_quickly(Machine *m, Operator op, const Value *left, const Value *right)
 {
     double x = 0;
     double y = 0;
     if (op <= OP_GT_E && exact_real(left, &x) && exact_real(right, &y))
-        return order_satisfies(op, (x > y) - (x < y));
+        return op == OP_LT ? x < y : op == OP_GT ? x > y : order_satisfies(op, (x > y) - (x < y));
     if (op == OP_EQ && left->type == VALUE_STRING && right->type == VALUE_STRING
-        && left->length != right->length)
-        return false;
+        && left->length <= SHORT_STRING)
+        return span_equal(value_span(*left), value_span(*right));
     return compare_values(m, op, *left, *right);
 }

@@ -8,15 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formula/numeral.h"
+
 typedef unsigned __int128 Wide;
 
-enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1075, LARGEST_FIVE = 27, LARGEST_EXACT_TEN = 22 };
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1075, LARGEST_FIVE = 27, LAST_PLACE = 323 };
 
 static const uint64_t HIDDEN_BIT = UINT64_C(1) << FRACTION_BITS;
-
-static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* mantissa * 2**exponent */
 typedef struct {
@@ -123,9 +121,9 @@ Decimal decimal_shortest(double real)
 double decimal_to_real(Decimal decimal)
 {
     /* Both operands are exact, so the one operation rounds correctly. */
-    if (decimal.digits <= 2 * HIDDEN_BIT && abs(decimal.exponent) <= LARGEST_EXACT_TEN)
-        return decimal.exponent < 0 ? (double)decimal.digits / TENS[-decimal.exponent]
-                                    : (double)decimal.digits * TENS[decimal.exponent];
+    if (decimal.digits <= 2 * HIDDEN_BIT && abs(decimal.exponent) <= NUMERAL_EXACT_POWERS)
+        return decimal.exponent < 0 ? (double)decimal.digits / POWERS_OF_TEN[-decimal.exponent]
+                                    : (double)decimal.digits * POWERS_OF_TEN[decimal.exponent];
     char text[48];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", decimal.digits, decimal.exponent);
     return strtod(text, NULL);
@@ -172,7 +170,7 @@ static double round_whole(double real, int zeros)
 
 double decimal_round(double real, int64_t places)
 {
-    if (places > DECIMAL_MAX_PRECISION)
+    if (places > LAST_PLACE || (places >= 0 && fabs(real) >= EXACT_INTEGERS))
         return real;
     double rounded = 0;
     char text[DECIMAL_TEXT_SIZE];

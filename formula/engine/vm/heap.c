@@ -10,6 +10,11 @@ void *heap_array(Machine *m, size_t count, size_t item_size)
         || size + ALLOCATION_OVERHEAD > m->memory_left)
         reach_limit(m, FAULT_MEMORY);
     m->memory_left -= size + ALLOCATION_OVERHEAD;
+    size_t words = size / sizeof *m->nursery + 1;
+    if (words <= NURSERY_WORDS - m->nursery_used) {
+        m->nursery_used += words;
+        return memset(&m->nursery[m->nursery_used - words], 0, size);
+    }
     m->needs_reset = true;
     void *memory = arena_alloc(&m->heap, size);
     if (!memory)

@@ -6,6 +6,9 @@
 #include "formula/engine/text/text.h"
 #include "formula/engine/vm/call.h"
 
+/* Keeps the usual run small: no large frame, and no stack check. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 Machine *machine_new(const Program *program)
 {
     size_t constants = program->constants.count;
@@ -49,14 +52,21 @@ static bool is_finite(Value value)
     return value.type != VALUE_QUANTITY || isfinite(value.quantity->amount);
 }
 
+/* Whether it may go in or come out with no further look. */
+static bool is_plain(Value value)
+{
+    return value.type == VALUE_FLOAT ? isfinite(value.real) : is_given(value) && value.type < VALUE_FLOAT;
+}
+
 void machine_set(Machine *machine, size_t slot, Value value)
 {
     Register place = machine->program->input_registers.items[slot];
-    if (value.type == VALUE_UNSET)
-        value = machine->program->globals[place];
-    if (is_container(value) || !is_finite(value))
-        machine->inspect_inputs = true;
     machine->globals[place] = value;
+    if (is_plain(value))
+        return;
+    if (value.type == VALUE_UNSET)
+        machine->globals[place] = machine->program->globals[place];
+    machine->inspect_inputs |= is_container(value) || !is_finite(value);
 }
 
 void machine_unset_all(Machine *machine)
@@ -72,7 +82,7 @@ static void empty(Buffer *buffer)
     buffer_truncate(buffer, 0);
 }
 
-static void reset(Machine *m)
+static OUT_OF_LINE void reset(Machine *m)
 {
     arena_free(&m->heap);
     empty(&m->output);
@@ -108,7 +118,7 @@ static Value admit(Machine *m, const char *name, Value value, int depth)
     return copy;
 }
 
-static void admit_inputs(Machine *m)
+static OUT_OF_LINE void admit_inputs(Machine *m)
 {
     m->at = NULL;
     for (size_t slot = 0; slot < m->program->inputs.count; slot++) {
@@ -139,7 +149,7 @@ static void require_data(Machine *m, Value value, int depth, int64_t *room)
     }
 }
 
-static Value release(Machine *m, Value result)
+static OUT_OF_LINE Value release(Machine *m, Value result)
 {
     int64_t room = FORMULA_MAX_OUTPUT;
     if (result.type == VALUE_RANGE || result.type == VALUE_VIEW)
@@ -149,10 +159,11 @@ static Value release(Machine *m, Value result)
 }
 
 /* Apart from machine_run, since the compiler keeps nothing in registers around a setjmp. */
-static __attribute__((noinline)) void run(Machine *m, Value *value)
+static OUT_OF_LINE void run(Machine *m, Value *value)
 {
     if (m->needs_reset)
         reset(m);
+    m->nursery_used = 0;
     m->steps_left = FORMULA_MAX_STEPS;
     m->memory_left = FORMULA_MAX_MEMORY;
     for (Register i = 0; i < m->global_count; i++)
@@ -161,7 +172,7 @@ static __attribute__((noinline)) void run(Machine *m, Value *value)
         admit_inputs(m);
     const Instruction *end = run_function(m, m->program->functions.items, m->program->code.items);
     value_move(value, &m->registers[end->a]);
-    if (value->type > VALUE_FLOAT || !is_finite(*value))
+    if (!is_plain(*value))
         *value = release(m, *value);
 }
 

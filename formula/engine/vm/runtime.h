@@ -50,6 +50,13 @@ typedef struct {
     uint64_t outer_activation; /* of the same function; its window is saved unless this is 0 */
 } Frame;
 
+/* AddressSanitizer must see where each allocation ends. */
+#ifdef AIRLOCK_SANITIZE
+enum { NURSERY_WORDS = 1 };
+#else
+enum { NURSERY_WORDS = 1024 };
+#endif
+
 struct Machine {
     const Program *program;
     Register global_count;
@@ -77,6 +84,10 @@ struct Machine {
     uint64_t last_activation;
     uint32_t frame_count;
     Frame frames[FORMULA_MAX_CALL_DEPTH];
+
+    /* The start of the heap, so that most runs never call malloc. */
+    size_t nursery_used;
+    uint64_t nursery[NURSERY_WORDS];
 };
 
 const char *exception_name(ExceptionType type);
