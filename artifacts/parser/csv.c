@@ -131,7 +131,9 @@ static bool reads_the_same_as_bytes(const Table *table)
     bool in_cell_start = true, all_latin = true; /* since the last separator */
     for (size_t i = 0; i < bytes.length; i++) {
         char c = bytes.data[i];
-        bool is_latin = number_at(bytes, i - i % 2, 2, table->encoding.big_endian) < 0x80;
+        bool is_latin = number_at(bytes, i - i % table->encoding.unit, table->encoding.unit,
+                                  table->encoding.big_endian)
+                      < 0x80;
         if (is_one_of(c, "=+-@") && in_cell_start && !(is_latin && all_latin))
             return false;
         bool separator = is_one_of(c, table->separators);
@@ -157,9 +159,10 @@ void csv_inspect(Subject *subject, Span text)
         return;
     if (is_sylk(text))
         reject(subject, RULE_FILE_MISMATCH, "the content is a SYLK sheet, which Excel would run");
-    if (table.encoding.unit > 1 && !table.encoding.mark && !reads_the_same_as_bytes(&table))
+    if ((table.encoding.unit == 4 || (table.encoding.unit == 2 && !table.encoding.mark))
+        && !reads_the_same_as_bytes(&table))
         reject(subject, RULE_FILE_MISMATCH,
-               "it is UTF-16 with no byte order mark, and holds a formula if read as bytes");
+               "it is UTF-32 or unmarked UTF-16, and holds a formula if read as bytes");
     for (size_t from = 0; from < text.length; from += CHUNK_BYTES) {
         /* Keeping up lets the scanner hash and store while this goes on. */
         if (table.rewriting && table.text_written + CHUNK_BYTES < from && table.encoding.unit == 1

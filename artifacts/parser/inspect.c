@@ -22,11 +22,6 @@ static bool inspect_pdf_if_linked(Subject *subject)
     return pdf_inspect && pdf_inspect(subject);
 }
 
-static bool block_unparsed(Subject *subject)
-{
-    return reject(subject, RULE_FILE_PARSER, "there is no parser for this format");
-}
-
 typedef struct {
     void (*text)(Subject *subject, Span text);
     bool (*binary)(Subject *subject);
@@ -37,11 +32,11 @@ static const Parser PARSERS[FORMAT_COUNT] = {
     [FORMAT_CSV] = {.text = csv_inspect},
     [FORMAT_JSON] = {.text = json_inspect},
     [FORMAT_YAML] = {.text = yaml_inspect},
-    [FORMAT_XML] = {.binary = block_unparsed},
-    [FORMAT_CSS] = {.binary = block_unparsed},
-    [FORMAT_MARKDOWN] = {.binary = block_unparsed},
-    [FORMAT_HTML] = {.binary = block_unparsed},
-    [FORMAT_SVG] = {.binary = block_unparsed},
+    [FORMAT_XML] = {.text = xml_inspect},
+    [FORMAT_CSS] = {.text = css_inspect},
+    [FORMAT_MARKDOWN] = {.text = markdown_inspect},
+    [FORMAT_HTML] = {.text = html_inspect},
+    [FORMAT_SVG] = {.text = svg_inspect},
     [FORMAT_PNG] = {.binary = png_inspect},
     [FORMAT_JPEG] = {.binary = jpeg_inspect},
     [FORMAT_GIF] = {.binary = gif_inspect},
@@ -92,15 +87,19 @@ static bool reject_mismatch(Subject *subject, const char *description)
 static void inspect_text(Subject *subject, Format format)
 {
     AUTO_STASH decoded = {subject->inquiry};
+    Encoding encoding = encoding_detect(subject->bytes);
     Span text;
-    if (!encoding_decode(subject->bytes, encoding_detect(subject->bytes), &decoded, &text)) {
+    if (!encoding_decode(subject->bytes, encoding, &decoded, &text)) {
         reject_no_memory(subject);
         return;
     }
     bool type_is_guessed =
         format == FORMAT_OPAQUE || format == FORMAT_BARE_TEXT || format == FORMAT_CSV;
+    bool is_for_browser = format >= FORMAT_XML && format <= FORMAT_SVG;
     if (type_is_guessed && sniff_is_markup(text))
         reject_mismatch(subject, "HTML or XML");
+    else if (is_for_browser && (encoding.unit == 4 || (encoding.unit == 2 && !encoding.mark)))
+        reject_mismatch(subject, "in an encoding that browsers do not recognise");
     else if (!sniff_is_text(text) && format == FORMAT_OPAQUE)
         return;
     else if (!sniff_is_text(text))
@@ -116,12 +115,7 @@ static void check_extension(Subject *subject, const FileType *type)
     const ScanOptions *options = &subject->inquiry->options;
     Span extension = slice(file_extension(subject->name), 0, 40);
     if (extension_is_listed(options->extensions_denied, subject->name)) {
-        /* `deny` wins, even over a policy that turns this rule down. */
-        RuleVerdicts *verdicts = &subject->inquiry->verdicts, before = *verdicts;
-        verdicts->of[RULE_FILE_EXTENSION] = VERDICT_BLOCKED;
-        reject(subject, RULE_FILE_EXTENSION, "the policy denies the extension .%.*s",
-               SPAN_FORMAT(extension));
-        *verdicts = before;
+        reject_always(subject, RULE_FILE_EXTENSION, "the policy denies its extension");
     } else if (!type->allowed_by_default
                && !extension_is_listed(options->extensions_allowed, subject->name)) {
         reject(subject, RULE_FILE_EXTENSION, "the extension .%.*s is not allowed",

@@ -55,5 +55,7 @@ bool jpeg_inspect(Subject *subject)
         if (!walk_image(subject, &at, &announces_more))
             return false;
     } while (announces_more && big_at(subject->bytes, at, 3) == 0xFFD8FF);
-    return image_check_end(subject, at);
+    /* Office for Mac pads its thumbnails to a multiple of four bytes, with anything. */
+    size_t length = subject->bytes.length;
+    return image_check_end(subject, length % 4 == 0 && length - at < 4 ? length : at);
 }

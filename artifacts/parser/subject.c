@@ -78,6 +78,14 @@ bool reject(Subject *subject, ScanRuleId rule, const char *format, ...)
     return false;
 }
 
+void reject_always(Subject *subject, ScanRuleId rule, const char *message)
+{
+    uint8_t *verdict = &subject->inquiry->verdicts.of[rule], before = *verdict;
+    *verdict = VERDICT_BLOCKED;
+    reject(subject, rule, "%s", message);
+    *verdict = before;
+}
+
 bool reject_no_memory(Subject *subject)
 {
     return reject(subject, RULE_FILE_PARSER, "the parser ran out of memory or scratch space");

@@ -45,6 +45,8 @@ bool report(Subject *subject, ScanRuleId rule, const char *where, const char *fo
     PRINTF_LIKE(4);
 /* As report(), but returns false, for a parser that gives up with `return reject(...)`. */
 bool reject(Subject *subject, ScanRuleId rule, const char *format, ...) PRINTF_LIKE(3);
+/* Blocks whatever the policy says of `rule`, for when there is nothing safe to deliver. */
+void reject_always(Subject *subject, ScanRuleId rule, const char *message);
 bool reject_no_memory(Subject *subject);
 /* Whether the next finding of `rule` will be listed, and so is worth locating. */
 bool report_will_list(const Subject *subject, ScanRuleId rule);

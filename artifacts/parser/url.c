@@ -35,10 +35,10 @@ UrlKind url_kind(Span url)
     if (char_at(start, length) != ':' || !is_letter(char_at(start, 0)))
         return length == START_BYTES && contains(url, ":") ? URL_OTHER : URL_RELATIVE;
     Span scheme = slice(start, 0, length);
-    return is_listed("http https ftp", scheme) ? URL_WEB
-         : is_listed("mailto tel sms", scheme) ? URL_CONTACT
-         : span_is_nocase(scheme, "data")      ? URL_DATA
-                                               : URL_OTHER;
+    return is_listed("http https ftp", scheme)         ? URL_WEB
+         : is_listed("mailto tel sms doi urn", scheme) ? URL_CONTACT
+         : span_is_nocase(scheme, "data")              ? URL_DATA
+                                                       : URL_OTHER;
 }
 
 bool url_is_plain_link(Span url)

@@ -6,7 +6,7 @@
 typedef enum {
     URL_RELATIVE, /* beside the file, or a place in it */
     URL_WEB,      /* http, https, ftp, or //host */
-    URL_CONTACT,  /* mailto, tel, sms */
+    URL_CONTACT,  /* mailto, tel, sms, and the names doi and urn */
     URL_DATA,
     URL_ROOTED, /* /path */
     URL_OTHER,  /* javascript:, file:, \\host, or any other scheme */
