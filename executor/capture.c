@@ -118,4 +118,5 @@ void capture_free(Capture *capture)
 {
     buffer_free(&capture->output);
     buffer_free(&capture->errors);
+    capture->timed_out = false;
 }

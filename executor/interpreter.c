@@ -14,7 +14,13 @@
 
 EMBED(probe_source, "executor/interpreter_probe.py")
 
-enum { PROBE_TIMEOUT_S = 15, MAX_REPORT = 4 << 20, MAX_QUOTED = 300 };
+enum {
+    ANSWER_TIMEOUT_S = 15,
+    /* For what has answered as Python, but is slow, as on a network file system. */
+    REPORT_TIMEOUT_S = 120,
+    MAX_REPORT = 4 << 20,
+    MAX_QUOTED = 300,
+};
 
 /* A wrapper script may print before Python does, so the report starts at a mark. */
 #define REPORT_MARK "airlock-probe:"
@@ -164,7 +170,7 @@ static bool explain_failure(const char *path, const Capture *capture, const char
     bool is_old = version && strverscmp(version, "3.9") < 0;
     if (capture->timed_out)
         return error_set(err, ERROR_INPUT, "%s did not answer as Python within %d seconds", path,
-                         PROBE_TIMEOUT_S);
+                         version ? REPORT_TIMEOUT_S : ANSWER_TIMEOUT_S);
     if (is_old)
         return error_set(err, ERROR_INPUT, "%s is Python %s, and airlock needs 3.9 or later", path,
                          version);
@@ -172,10 +178,12 @@ static bool explain_failure(const char *path, const Capture *capture, const char
                      version ? "usable " : "", said.length ? "; it said: " : "", SPAN_FORMAT(said));
 }
 
-static bool run_probe(const char *path, Capture *capture, Span *records, Error *err)
+static bool run_probe(const char *path, unsigned timeout_s, Capture *capture, Span *records,
+                      Error *err)
 {
     const char *argv[] = {path, "-E", "-c", BOOTSTRAP, probe_source().data, NULL};
-    if (!capture_run(argv, PROBE_TIMEOUT_S * 1000, MAX_REPORT, capture)) {
+    capture_free(capture);
+    if (!capture_run(argv, timeout_s * 1000, MAX_REPORT, capture)) {
         bool ours = errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EAGAIN;
         return error_set_errno(err, ours ? ERROR_INTERNAL : ERROR_INPUT,
                                "cannot start %s as Python", path);
@@ -194,7 +202,10 @@ static bool probe(const char *path, int cache, const char *name, Interpreter *in
     AUTO_CAPTURE capture = {0};
     Span records = {0};
     Report report = {.interpreter = interpreter};
-    if (!run_probe(path, &capture, &records, err))
+    if (!run_probe(path, ANSWER_TIMEOUT_S, &capture, &records, err))
+        return false;
+    if (capture.timed_out && records.length > 0
+        && !run_probe(path, REPORT_TIMEOUT_S, &capture, &records, err))
         return false;
     if (!read_report(records, &report))
         return interpreter->arena.failed

@@ -59,6 +59,12 @@ def test_a_program_that_is_not_python(find, tmp_path, script, message):
     assert message in find(write_script(tmp_path / "python", script))["error"]
 
 
+@slow
+def test_a_python_that_is_only_slow_gets_longer(find, tmp_path):
+    script = f"""{PYTHON} "$@" >report; head -c 20 report; sleep 16; tail -c +21 report"""
+    assert find(write_script(tmp_path / "python", script))["error"] is None
+
+
 def test_a_path_that_is_no_program(find, tmp_path):
     (tmp_path / "notes").write_text("")
     assert "not executable" in find("./notes")["error"]
