@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/folder.h"
@@ -147,4 +148,21 @@ Census census_take(const Jail *jail, unsigned depth)
             count_unlinked(process, &seen, &census);
     }
     return census;
+}
+
+uint64_t process_cpu_us(pid_t process)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000;
+}
+
+uint64_t process_largest_rss(int proc, pid_t process)
+{
+    char path[32], status[KERNEL_FILE_SIZE];
+    snprintf(path, sizeof path, "%d/status", process);
+    kernel_file_read(proc, path, status);
+    return KIB * kernel_file_number(status, "VmHWM:");
 }

@@ -22,3 +22,7 @@ typedef struct {
 Census census_take(const Jail *jail, unsigned depth);
 /* The time that the processes which the reaper has waited for took. */
 uint64_t census_reaped_cpu_us(void);
+
+/* Of one living process, without its children; 0 if that cannot be told. */
+uint64_t process_cpu_us(pid_t process);
+uint64_t process_largest_rss(int proc, pid_t process);

@@ -117,8 +117,10 @@ static void become_worker(Jail *jail, int to_reaper)
         error_set_errno(&err, ERROR_ISOLATION, "cannot close the sandbox's descriptors");
         fail(jail, &err);
     }
-    if (!executes)
+    if (!executes) {
+        prctl(PR_SET_NAME, "python");
         return;
+    }
     const char *program = plan->arguments.items[0];
     execve(program, (char **)plan->arguments.items, (char **)plan->environment.items);
     error_set_errno(&err, ERROR_ISOLATION, "cannot start %s in the sandbox", program);

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "confine/census.h"
+#include "confine/cgroup.h"
 #include "confine/mounts.h"
 #include "confine/referee.h"
 #include "confine/sampler.h"
@@ -21,6 +22,7 @@ typedef struct {
     Jail *jail;
     int child_signals;
     int worker_status;
+    int exit_code; /* that a worker which has not yet exited has asked for, or -1 */
     uint64_t tasks;
     double deadline_ms;
     Sampler sampler;
@@ -101,10 +103,10 @@ static bool serve_once(Reaper *reaper)
     if (poll(events, COUNT_OF(events), time_to_wait(reaper)) < 0)
         return errno == EINTR;
     if (events[REFEREE].revents & POLLIN)
-        referee_answer(jail, &reaper->tasks);
+        reaper->exit_code = referee_answer(jail, &reaper->tasks);
     else if (events[REFEREE].revents)
         fd_close(&jail->referee);
-    return (!events[SUPERVISOR].revents || obey(reaper))
+    return reaper->exit_code < 0 && (!events[SUPERVISOR].revents || obey(reaper))
         && (!events[CHILDREN].revents || reap(reaper)) && is_within_limits(reaper);
 }
 
@@ -129,6 +131,20 @@ static void report_end(const Reaper *reaper)
                                                    .bytes = (uint64_t)usage.ru_maxrss * 1024});
 }
 
+/* The worker is held in its call to exit, and will never return from it. The supervisor need not
+ * wait for the kernel to take its memory apart. */
+static void report_end_early(const Reaper *reaper)
+{
+    const Jail *jail = reaper->jail;
+    Control report = {.kind = CONTROL_EXITED,
+                      .wait_status = W_EXITCODE(reaper->exit_code, 0),
+                      .cpu_us = process_cpu_us(jail->worker)};
+    if (!(jail->controllers & CGROUP_MEMORY))
+        report.bytes = process_largest_rss(jail->own_proc, jail->worker);
+    kill(jail->worker, SIGKILL);
+    control_send(jail->control, &report);
+}
+
 void reaper_watch(Jail *jail)
 {
     sigset_t children;
@@ -137,14 +153,18 @@ void reaper_watch(Jail *jail)
     Reaper reaper = {.jail = jail,
                      .child_signals = signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK),
                      .worker_status = SIGKILL,
+                     .exit_code = -1,
                      .tasks = 1,
                      .sampler.due_ms = clock_now_ms() + FIRST_SAMPLE_MS};
     while (reaper.child_signals >= 0 && serve_once(&reaper))
         continue;
+    if (reaper.exit_code >= 0)
+        report_end_early(&reaper);
     end_all(&reaper);
     if (!jail->plan.settings.namespaces && !jail->gauges->killed_for_disk)
         sampler_check_disk(jail, 0);
-    report_end(&reaper);
+    if (reaper.exit_code < 0)
+        report_end(&reaper);
     /* A tmpfs lasts as long as the supervisor holds it, but a private folder is ours to remove. */
     Control ignored;
     while (!jail->plan.settings.namespaces && control_receive(jail->control, &ignored))

@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <linux/seccomp.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "confine/census.h"
+#include "confine/kernel_file.h"
 
 static int note_size(_Atomic uint64_t *largest, uint64_t size)
 {
@@ -49,6 +51,8 @@ static int judge(const Jail *jail, const struct seccomp_data *call, uint64_t *ta
         return note_size(&jail->gauges->largest_mapping, call->args[2]);
     case SYS_fallocate:
         return note_size(&jail->gauges->largest_allocation, call->args[3]);
+    case SYS_exit_group:
+        return 0;
     case SYS_kill:
     case SYS_tkill:
     case SYS_tgkill:
@@ -58,14 +62,27 @@ static int judge(const Jail *jail, const struct seccomp_data *call, uint64_t *ta
     }
 }
 
-void referee_answer(const Jail *jail, uint64_t *tasks)
+/* The last number in loadavg is the newest process id in the reader's namespace. */
+static bool was_always_alone(const Jail *jail)
+{
+    char text[KERNEL_FILE_SIZE];
+    kernel_file_read(jail->given.items[PLAN_HOST_PROC], "loadavg", text);
+    const char *newest = strrchr(text, ' ');
+    return newest && strtol(newest, NULL, 10) == jail->worker;
+}
+
+int referee_answer(const Jail *jail, uint64_t *tasks)
 {
     struct seccomp_notif request = {0};
     if (ioctl(jail->referee, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
-        return; /* the caller has died, or taken a signal */
+        return -1; /* the caller has died, or taken a signal */
+    if (request.data.nr == SYS_exit_group && (pid_t)request.pid == jail->worker
+        && was_always_alone(jail))
+        return (uint8_t)request.data.args[0];
     int refusal = judge(jail, &request.data, tasks);
     struct seccomp_notif_resp answer = {.id = request.id,
                                         .error = -refusal,
                                         .flags = refusal ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     ioctl(jail->referee, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+    return -1;
 }

@@ -4,5 +4,7 @@
 
 #include "confine/jail.h"
 
-/* Answers one call. `*tasks` is at least the number of tasks in the jail; start it at 1. */
-void referee_answer(const Jail *jail, uint64_t *tasks);
+/* Answers one call. `*tasks` is at least the number of tasks in the jail; start it at 1. If the
+ * call is the exit of a worker that was always alone, leaves it waiting and returns the exit code.
+ * Otherwise returns -1. */
+int referee_answer(const Jail *jail, uint64_t *tasks);

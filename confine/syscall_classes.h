@@ -10,4 +10,5 @@ typedef enum {
     CALL_SPAWNING,   /* counted by the referee, unless a cgroup counts */
     CALL_SIGNALLING, /* its target is checked by the referee, unless there are namespaces */
     CALL_GREEDY,     /* noted by the referee, so that a failure can be put down to a limit */
+    CALL_EXITING,    /* seen by the referee in a fork, whose memory is slow to give back */
 } CallClass;

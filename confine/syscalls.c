@@ -30,6 +30,8 @@ static uint32_t verdict_of(CallClass class, const Jail *jail, bool refereed)
         return jail->controllers & CGROUP_PIDS ? SECCOMP_RET_ALLOW : note;
     case CALL_SIGNALLING:
         return namespaces ? SECCOMP_RET_ALLOW : refereed ? SECCOMP_RET_USER_NOTIF : refuse;
+    case CALL_EXITING:
+        return jail->plan.settings.role == ROLE_FORK ? note : SECCOMP_RET_ALLOW;
     case CALL_GREEDY:
         return note;
     default:

@@ -307,8 +307,10 @@ bool supervise(Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err)
     record->cancelled = !job->keep_alive && is_cancelled_already(job);
     bool watched = record->cancelled || watch_to_the_end(&watch, err);
     lend_deadline(&watch, false);
-    if (!watched || !record->testimony.done
-        || evidence_limit(&record->evidence, sandbox) == LIMIT_MEMORY)
+    if (!watched || !record->testimony.done)
+        kill_all(&watch);
+    record->passed = evidence_limit(&record->evidence, sandbox);
+    if (record->passed == LIMIT_MEMORY)
         kill_all(&watch);
     record->wall_ms = clock_now_ms() - started_ms;
     drain_output(&watch, STREAM_STDOUT);

@@ -1,11 +1,10 @@
 #include "executor/verdict.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/wait.h>
 
 #include "base/quantity.h"
-#include "confine/kernel_file.h"
+#include "confine/census.h"
 
 enum { QUOTED_STDERR_BYTES = 600 };
 
@@ -21,10 +20,9 @@ static void set_ending(const Record *record, const Warden *warden, Outcome *outc
     }
 }
 
-static LimitKind limit_reached(Record *record, const Sandbox *sandbox, bool failed)
+static LimitKind limit_reached(const Record *record, const Sandbox *sandbox, bool failed)
 {
-    LimitKind passed = evidence_limit(&record->evidence, sandbox);
-    LimitKind shortage = record->testimony.shortage;
+    LimitKind passed = record->passed, shortage = record->testimony.shortage;
     if (passed != LIMIT_NONE || record->stopped_for != LIMIT_NONE)
         return passed != LIMIT_NONE ? passed : record->stopped_for;
     return failed && evidence_bears_out(&record->evidence, sandbox, shortage) ? shortage
@@ -87,7 +85,7 @@ static void explain_failure(Outcome *outcome)
     }
 }
 
-static bool judge(Record *record, const Sandbox *sandbox, const Job *job, Outcome *outcome)
+static bool judge(const Record *record, const Sandbox *sandbox, const Job *job, Outcome *outcome)
 {
     bool failed = outcome->exit_code != 0;
     outcome->limit = record->cancelled ? LIMIT_NONE : limit_reached(record, sandbox, failed);
@@ -120,10 +118,8 @@ static uint64_t peak_memory_of(const Sandbox *sandbox)
     if (counted > 0)
         return counted;
     uint64_t largest = warden->largest_rss_bytes, sampled = warden->gauges->peak_memory_bytes;
-    char path[32], status[KERNEL_FILE_SIZE];
-    snprintf(path, sizeof path, "%d/status", warden->worker);
-    if (!warden->ended && kernel_file_read(sandbox->blueprint->host_proc, path, status))
-        largest = kernel_file_number(status, "VmHWM:") * 1024;
+    if (!warden->ended)
+        largest = process_largest_rss(sandbox->blueprint->host_proc, warden->worker);
     return sampled > largest ? sampled : largest;
 }
 
@@ -178,7 +174,8 @@ static bool fail_to_start(const Sandbox *sandbox, const Outcome *outcome, Error 
                            "check any --env that Python reads.");
 }
 
-bool verdict_reach(Record *record, Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err)
+bool verdict_reach(const Record *record, Sandbox *sandbox, const Job *job, Outcome *outcome,
+                   Error *err)
 {
     const Warden *warden = &sandbox->warden;
     if (warden->failure.kind) {

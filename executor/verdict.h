@@ -12,8 +12,10 @@ typedef struct {
     Testimony testimony;
     bool cancelled;
     LimitKind stopped_for; /* why the supervisor interrupted it */
+    LimitKind passed;      /* by the evidence at the end */
     double wall_ms;
 } Record;
 
 /* False if the code never started, or memory ran out. */
-bool verdict_reach(Record *record, Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err);
+bool verdict_reach(const Record *record, Sandbox *sandbox, const Job *job, Outcome *outcome,
+                   Error *err);

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/io.h"
+#include "confine/census.h"
 #include "confine/private_folder.h"
 #include "executor/host_facts.h"
 
@@ -209,12 +209,7 @@ uint64_t warden_cpu_us(const Warden *warden)
         return cgroup_read(&warden->cgroup, COUNTER_CPU_US);
     if (warden->ended)
         return warden->cpu_us;
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(warden->worker, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000
-         + warden->gauges->others_cpu_us;
+    return process_cpu_us(warden->worker) + warden->gauges->others_cpu_us;
 }
 
 /* A host program that ignores SIGCHLD makes this fail, but only once the child is gone. */
@@ -230,6 +225,9 @@ void warden_finish(Warden *warden)
         shutdown(warden->control, SHUT_WR);
         while (!warden->ended)
             warden_listen(warden);
+        /* A fork's reaper is not our child, and may have reported early. It closes its end last. */
+        for (Control ignored; warden->forked && control_receive(warden->control, &ignored);)
+            descriptors_close(&ignored.descriptors);
     }
     int *held[] = {&warden->control,   &warden->channel, &warden->output[0],
                    &warden->output[1], &warden->scratch, &warden->proxy_listener};

@@ -82,7 +82,8 @@ static const Rule RULES[] = {
     {CALL_SPAWNING, "fork vfork"},
     {CALL_SPAWNING, "clone", MASKED(0, NEW_NAMESPACES | CLONE_PARENT, 0)},
     {CALL_REFUSED, "clone", MASKED(0, CLONE_NEWUSER, CLONE_NEWUSER)},
-    {CALL_ALLOWED, "execve execveat exit exit_group wait4 waitid futex futex_waitv set_tid_address "
+    {CALL_EXITING, "exit_group"},
+    {CALL_ALLOWED, "execve execveat exit wait4 waitid futex futex_waitv set_tid_address "
                    "set_robust_list rseq arch_prctl riscv_flush_icache restart_syscall"},
     {CALL_ALLOWED, "getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid "
                    "getresuid getresgid getgroups capget getrlimit setrlimit getrusage times uname "
