@@ -134,12 +134,12 @@ Operator binary_operator(TokenKind kind);
 Node *lower_operand(Parts *parts);
 const char *lower_identifier(Parts *parts);
 Node *lower_name(Parts *parts, Context context);
-void lower_arguments(Parts *parts, NodeList *args, NodeList *keywords);
+void lower_arguments(Parts *outer, NodeList *args, NodeList *keywords);
 
 /* lower_displays.c */
-Node *lower_parentheses(Parts *parts);
-Node *lower_square_brackets(Parts *parts);
-Node *lower_braces(Parts *parts);
+Node *lower_parentheses(Parts *outer);
+Node *lower_square_brackets(Parts *outer);
+Node *lower_braces(Parts *outer);
 /* `target in iterable`, after a `for`; gives the target. */
 Node *lower_loop_target(Parts *parts);
 
@@ -158,5 +158,5 @@ Node *as_single_target(Reader *reader, Node *node);
 /* lower_patterns.c */
 Node *as_pattern(Reader *reader, Node *node);
 
-/* lower_simple.c and lower_compound.c */
-Node *lower_simple_statement(Parts *parts);
+/* lower_simple.c */
+Node *lower_simple_statement(Parts *outer);

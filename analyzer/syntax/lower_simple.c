@@ -72,9 +72,9 @@ static const char *lower_dotted_name(Parts *parts)
         ARENA_PUSH(&parts->reader->batch, &names, name);
         length += strlen(name) + 1;
     } while (accept(parts, TOKEN_DOT));
-    char *dotted = arena_alloc(parts->reader->arena, length), *end = stpcpy(dotted, names.items[0]);
-    for (size_t i = 1; i < names.count; i++)
-        end = stpcpy(stpcpy(end, "."), names.items[i]);
+    char *dotted = arena_alloc(parts->reader->arena, length), *end = dotted;
+    for (size_t i = 0; i < names.count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? "." : ""), names.items[i]);
     return dotted;
 }
 

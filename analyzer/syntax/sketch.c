@@ -1,6 +1,6 @@
 #include "analyzer/syntax/sketch.h"
 
-enum { BATCH_TOKENS = 512 };
+enum { BATCH_TOKENS = 96 };
 /* tree-sitter takes about 400 bytes for each token, so what would be refused as too deep, and what
  * would take a gigabyte, never reaches it. */
 enum { MAX_CHAIN_TOKENS = 100000, MAX_STATEMENT_TOKENS = 1500000 };
@@ -387,7 +387,7 @@ Sketch sketch_batch(Reader *reader, uint32_t first)
 {
     Sketcher s = {.reader = reader, .out.first = first, .token = &reader->tokens[first - 1]};
     s.frame = s.frames;
-    grow(&s, 2 * BATCH_TOKENS);
+    grow(&s, 4 * BATCH_TOKENS);
     start_statement(&s);
     s.token++;
     const Token *line = NULL;

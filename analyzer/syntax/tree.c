@@ -152,8 +152,9 @@ static void watch_log(void *payload, TSLogType type, const char *line)
 
 /* Copying the tree, without recursion: nothing has bounded its depth yet */
 
-typedef struct {
-    Part *part; /* NULL for a flat node */
+typedef struct Ancestor {
+    struct Ancestor *parent, *child; /* the child is kept for the next node at its depth */
+    Part *part;                      /* NULL for a flat node */
     Part **link;
 } Ancestor;
 
@@ -162,11 +163,7 @@ typedef struct {
     const Sketch *sketch;
     Part **tail;   /* where the next part goes */
     uint32_t last; /* the last token copied */
-    struct {
-        Ancestor *items;
-        size_t count;
-    } ancestors;
-    size_t depth;
+    Ancestor *ancestor;
 } Copier;
 
 static Part *append_part(Copier *copier, unsigned kind)
@@ -209,26 +206,28 @@ static void copy_leaf(Copier *copier, TSNode node, Shape shape)
 
 static void open_node(Copier *copier, Shape shape)
 {
-    Ancestor ancestor = {.link = copier->tail};
+    Ancestor *parent = copier->ancestor;
+    if (!parent->child)
+        parent->child = ARENA_NEW(&copier->reader->batch, Ancestor);
+    Ancestor *ancestor = copier->ancestor = parent->child;
+    *ancestor = (Ancestor){parent, ancestor->child, .link = copier->tail};
     if (shape != SHAPE_FLAT) {
-        ancestor.part = append_part(copier, shape);
-        copier->tail = &ancestor.part->inner;
+        ancestor->part = append_part(copier, shape);
+        copier->tail = &ancestor->part->inner;
     }
-    if (copier->depth == copier->ancestors.count)
-        ARENA_PUSH(&copier->reader->batch, &copier->ancestors, ancestor);
-    copier->ancestors.items[copier->depth++] = ancestor;
 }
 
 static void close_node(Copier *copier)
 {
-    Ancestor ancestor = copier->ancestors.items[--copier->depth];
-    Part *part = ancestor.part;
+    const Ancestor *ancestor = copier->ancestor;
+    Part *part = ancestor->part;
+    copier->ancestor = ancestor->parent;
     if (part && part->inner) {
         part->first = part->inner->first;
         part->last = copier->last;
         copier->tail = &part->next;
     } else if (part) {
-        copier->tail = ancestor.link;
+        copier->tail = ancestor->link;
         *copier->tail = NULL;
     }
 }
@@ -236,7 +235,8 @@ static void close_node(Copier *copier)
 static const Part *copy_tree(Reader *reader, const Sketch *sketch, TSNode root)
 {
     Part *first = NULL;
-    Copier copier = {.reader = reader, .sketch = sketch, .tail = &first};
+    Copier copier = {
+        .reader = reader, .sketch = sketch, .tail = &first, .ancestor = &(Ancestor){0}};
     TSTreeCursor cursor = ts_tree_cursor_new(root);
     for (;;) {
         TSNode node = ts_tree_cursor_current_node(&cursor);
@@ -248,8 +248,9 @@ static const Part *copy_tree(Reader *reader, const Sketch *sketch, TSNode root)
         }
         copy_leaf(&copier, node, shape);
         while (!ts_tree_cursor_goto_next_sibling(&cursor)) {
-            if (!ts_tree_cursor_goto_parent(&cursor))
+            if (!copier.ancestor->parent)
                 return first;
+            ts_tree_cursor_goto_parent(&cursor);
             close_node(&copier);
         }
     }
