@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, Iterator
 
 Rule = dict[str, Any]
@@ -64,7 +65,7 @@ def page(rules: list[Rule]) -> Iterator[str]:
         return [rule for rule in rules if rule["stage"] == stage]
 
     yield INTRODUCTION
-    for family, members in groupby(of_stage("gate"), lambda rule: rule["family"]):
+    for family, members in groupby(of_stage("gate"), itemgetter("family")):
         yield f"## The gate: {family}\n"
         for rule in members:
             yield from gate_rule(rule)

@@ -170,16 +170,40 @@ static Values import_by_name(Analysis *analysis, const Arguments *arguments)
     return modules;
 }
 
+/* Whether the first argument can be called for its caller with no further call of that kind. */
+static bool takes_plain_function(const Arguments *arguments)
+{
+    if (arguments->positional == 0 || arguments->items[0].is_spread)
+        return false;
+    EACH_VALUE (function, arguments->items[0].values)
+        if (value_role(function) == ROLE_PARTIAL || value_role(function) == ROLE_MAP)
+            return false;
+    return true;
+}
+
+static Values call_map(Analysis *analysis, const Arguments *arguments)
+{
+    if (!takes_plain_function(arguments))
+        return UNKNOWN;
+    Arguments rest = without_first(arguments);
+    Argument *items = arena_array(&analysis->arena, rest.count, sizeof *items);
+    for (size_t i = 0; i < rest.count; i++) {
+        items[i] = rest.items[i];
+        items[i].values = values_items(analysis, items[i].values);
+    }
+    rest.items = items;
+    Values results = call_values(analysis, arguments->items[0].values, &rest);
+    judge_use(analysis, arguments->node, results, USE_HANDED);
+    return container_holding(analysis, arguments->node, results);
+}
+
 /* partial(f, x) is judged as f(x), and stands for f. */
 static Values call_partial(Analysis *analysis, const Arguments *arguments)
 {
     Values functions = argument_or_unknown(arguments, 0);
     Arguments rest = without_first(arguments);
-    if (rest.count == arguments->count)
+    if (!takes_plain_function(arguments))
         return UNKNOWN;
-    EACH_VALUE (function, functions)
-        if (value_role(function) == ROLE_PARTIAL)
-            return UNKNOWN;
     judge_use(analysis, arguments->node, call_values(analysis, functions, &rest), USE_ALIAS);
     return rest.positional > 0 ? UNKNOWN : functions;
 }
@@ -222,6 +246,8 @@ static Values call_symbol(Analysis *analysis, const Value *callee, const Argumen
         return import_by_name(analysis, arguments);
     case ROLE_PARTIAL:
         return call_partial(analysis, arguments);
+    case ROLE_MAP:
+        return call_map(analysis, arguments);
     case ROLE_IDENTITY:
         return call_identity(analysis, callee, arguments);
     case ROLE_ITEM:

@@ -193,20 +193,6 @@ static void evaluate_class(Analysis *analysis, const Node *node)
     store(analysis, node, span_of(node->class_def.name), values_join(analysis, UNKNOWN, values));
 }
 
-static void evaluate_import(Analysis *analysis, const Node *node)
-{
-    for (size_t i = 0; i < node->import.names.count; i++) {
-        const Node *alias = node->import.names.items[i];
-        Span dotted = span_of(alias->alias.name), top = {dotted.data, strcspn(dotted.data, ".")};
-        Symbol *module = symbol_named(analysis, dotted);
-        judge_import(analysis, alias, module, symbol_meanings(analysis, module, CERTAIN));
-        if (!alias->alias.as_name)
-            module = symbol_named(analysis, top);
-        Values values = symbol_meanings(analysis, module, CERTAIN);
-        store(analysis, alias, alias->alias.as_name ? span_of(alias->alias.as_name) : top, values);
-    }
-}
-
 static Values module_named(Analysis *analysis, Span dotted)
 {
     Values modules = NULL;
@@ -223,6 +209,20 @@ static Values module_named(Analysis *analysis, Span dotted)
         modules = inner;
     }
     return modules;
+}
+
+static void evaluate_import(Analysis *analysis, const Node *node)
+{
+    for (size_t i = 0; i < node->import.names.count; i++) {
+        const Node *alias = node->import.names.items[i];
+        Span dotted = span_of(alias->alias.name), top = {dotted.data, strcspn(dotted.data, ".")};
+        Values modules = module_named(analysis, dotted);
+        judge_import(analysis, alias, symbol_named(analysis, dotted), modules);
+        if (alias->alias.as_name)
+            store(analysis, alias, span_of(alias->alias.as_name), modules);
+        else
+            store(analysis, alias, top, module_named(analysis, top));
+    }
 }
 
 static void evaluate_import_from(Analysis *analysis, const Node *node)

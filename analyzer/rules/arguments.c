@@ -62,6 +62,24 @@ static void judge_paths(Analysis *analysis, const Node *node, Values values, Sin
     }
 }
 
+static bool is_keyword(Span name, Trait trait)
+{
+    return entry_has(entry_child(catalog_tree(TREE_WORDS), name), trait);
+}
+
+/* What `**dicts` gives to the keywords that have the trait. */
+static Values spread_values(Analysis *analysis, Values dicts, Trait trait)
+{
+    Values keys = NULL, values = NULL;
+    EACH_VALUE (key, values_items(analysis, dicts))
+        if (key->kind == VALUE_STRING && is_keyword(key->text, trait))
+            keys = values_add(analysis, keys, *key);
+    EACH_VALUE (dict, keys ? dicts : NULL)
+        if (dict->kind == VALUE_CONTAINER)
+            values = values_join(analysis, values, container_load(analysis, dict->container, keys));
+    return values;
+}
+
 static void judge_path_argument(Analysis *analysis, const Arguments *arguments, size_t position,
                                 Sink sink)
 {
@@ -69,8 +87,11 @@ static void judge_path_argument(Analysis *analysis, const Arguments *arguments, 
     judge_paths(analysis, arguments->node, argument_values(arguments, position, NULL), sink);
     for (size_t i = arguments->positional; i < arguments->count; i++) {
         const Argument *argument = &arguments->items[i];
-        if (entry_has(entry_child(catalog_tree(TREE_WORDS), span_of(argument->keyword)), keyword))
+        if (is_keyword(span_of(argument->keyword), keyword))
             judge_paths(analysis, arguments->node, argument->values, sink);
+        if (argument->is_spread)
+            judge_paths(analysis, arguments->node,
+                        spread_values(analysis, argument->values, keyword), sink);
     }
 }
 
@@ -245,6 +266,8 @@ static const char *rule_for_role(Role role, const Arguments *arguments)
                  : "deserialize.unsafe";
     case ROLE_NUMPY_LOAD:
         return allows_pickle(arguments) ? "deserialize.unsafe" : NULL;
+    case ROLE_FUNCTION_TYPE:
+        return "eval.library";
     case ROLE_TIMER:
         return times_text(arguments) ? "eval.timed" : NULL;
     default:
@@ -269,6 +292,8 @@ void judge_call(Analysis *analysis, const Value *callee, const Arguments *argume
     const char *rule = rule_for_role(value_role(callee), arguments);
     if (rule)
         note_symbol(analysis, arguments->node, rule, symbol);
+    if (value_role(callee) == ROLE_BUFFER && arguments->count == 1)
+        judge_buffer_size(analysis, arguments->items[0].node);
     if (takes_path(entry))
         judge_sink(analysis, entry, (Sink){.symbol = symbol}, arguments);
     else if (entry_has(entry, TRAIT_INTERPRETS))

@@ -29,13 +29,14 @@ typedef struct {
     X(PARENT, parent) X(HOME, home) X(WORKSPACE, workspace) X(SEPARATOR, separator)                \
     X(CHARACTER, character) X(BASE64, base64) X(HEX, hex) X(CODEC, codec)                          \
     X(YAML_LOAD, yaml_load) X(TORCH_LOAD, torch_load) X(NUMPY_LOAD, numpy_load) X(TIMER, timer) \
-    X(ENDLESS, endless)
+    X(ENDLESS, endless) X(MAP, map) X(BUFFER, buffer) X(FUNCTION_TYPE, function_type)
 
 #define AS_TRAIT(name, word) TRAIT_##name,
 #define AS_ROLE(name, word) ROLE_##name,
-typedef enum { TRAITS(AS_TRAIT) } Trait;
+typedef enum { TRAITS(AS_TRAIT) TRAIT_COUNT } Trait;
 typedef enum { ROLES(AS_ROLE) } Role;
 // clang-format on
+_Static_assert(TRAIT_COUNT <= 16, "an entry has 16 bits for traits");
 
 typedef enum {
     TREE_MODULES = 1,

@@ -51,3 +51,5 @@ void judge_constructs(Analysis *analysis);
 void judge_loop(Analysis *analysis, const Node *node);
 /* A BinOp. */
 void judge_size(Analysis *analysis, const Node *node);
+/* A number of bytes to allocate. */
+void judge_buffer_size(Analysis *analysis, const Node *node);

@@ -259,3 +259,9 @@ void judge_size(Analysis *analysis, const Node *node)
     if (bytes > HUGE_BYTES)
         note_subject(analysis, node, "resource.huge", SPAN("this value"));
 }
+
+void judge_buffer_size(Analysis *analysis, const Node *node)
+{
+    if (magnitude(node, 0) > HUGE_BYTES)
+        note_subject(analysis, node, "resource.huge", SPAN("a buffer of this size"));
+}

@@ -3,6 +3,7 @@ import ast
 import hashlib
 import json
 import subprocess
+import sys
 import tarfile
 import warnings
 from pathlib import Path
@@ -47,6 +48,31 @@ def test_programs(name):
             assert row.get("compiles", True), row["id"]
             assert (result["verdict"] == "reject") == uses_a_rejected_feature(row["code"]), result
     assert sum(result["verdict"] == "flag" for result in results) <= 0.02 * len(rows)
+
+
+LIST_WAYS_TO_DANGER = """
+import builtins, ctypes, importlib, marshal, os, pickle, socket, subprocess, sys
+members = {os: "system", sys: "modules", builtins: "eval", subprocess: "run", ctypes: "CDLL",
+           importlib: "import_module", pickle: "loads", marshal: "loads", socket: "socket"}
+suffixes = {id(module): "." + name for module, name in members.items()}
+suffixes.update({id(getattr(module, name)): "" for module, name in members.items()})
+for name in sys.stdlib_module_names - {"antigravity", "this"}:
+    try:
+        importlib.import_module(name)
+    except ImportError:
+        pass
+for name, module in list(sys.modules.items()):
+    for key, value in getattr(module, "__dict__", {}).items():
+        if id(value) in suffixes:
+            print(f"import {name}; {name}.{key}{suffixes[id(value)]}")
+"""
+
+
+def test_no_standard_module_hands_out_a_rejected_member():
+    ways = subprocess.check_output([sys.executable, "-S", "-Wignore", "-c", LIST_WAYS_TO_DANGER],
+                                   text=True).splitlines()
+    assert len(ways) > 100
+    assert [way for way, result in zip(ways, check_all(ways)) if result["verdict"] == "allow"] == []
 
 
 def sarif_schema():

@@ -38,7 +38,8 @@ def test_a_long_chain_of_aliases_in_the_worst_order():
 
 
 def test_deep_nesting_is_followed_to_the_end():
-    results = check_all(["x = os" + ".path.os" * 400 + ".system", "x = " + "1 + " * 900 + "os.system",
+    results = check_all(["x = os" + ".path.os" * 400 + ".system",
+                         "x = " + "1 + " * 900 + "os.system",
                          "x = " + "lambda: " * 300 + "os.system",
                          "if a: x = 1\n" + "elif a: x = 1\n" * 300 + "else: os.system"])
     assert [rules_of(result) for result in results] == 4 * [["process.spawn"]]
@@ -54,4 +55,5 @@ def test_work_past_the_budget_rejects_under_every_policy():
         return "s = '%s'\n" % ("a " * 2000) + "df.query(s)\n" * times
 
     under, over = check_all([query(1000), query(1500)], "--policy", "audit")
-    assert rules_of(under) == [] and rules_of(over) == ["limit.work"] and over["verdict"] == "reject"
+    assert rules_of(under) == [] and rules_of(over) == ["limit.work"]
+    assert over["verdict"] == "reject"

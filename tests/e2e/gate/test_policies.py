@@ -24,7 +24,8 @@ def test_imports_allow_and_deny():
         "import scipy\nscipy.stats.norm": ["import.denied"],
         "from scipy import signal": [],
         "import both": ["import.denied"],
-    }, *policy("imports: {allow: [lifelines, acme.public, both], deny: [sklearn, scipy.stats, both]}"))
+    }, *policy("imports: {allow: [lifelines, acme.public, both],"
+               " deny: [sklearn, scipy.stats, both]}"))
 
 
 def test_allowing_an_import_leaves_its_named_members_judged():
@@ -60,14 +61,17 @@ def test_each_construct_can_be_denied():
 
 
 def test_only_the_denied_constructs_are_refused():
-    assert_rules({"def f(): pass\nfrom math import pi": [], "async def f(): pass": ["syntax.denied"]},
+    assert_rules({"def f(): pass\nfrom math import pi": [],
+                  "async def f(): pass": ["syntax.denied"]},
                  *policy("syntax: {deny: [async, decorator, star_import, while]}"))
 
 
 def test_a_rule_beats_its_family_and_the_base_policy():
-    options = policy("extends: audit\nrules: {environment: reject, eval: allow, eval.builtin: flag}")
-    results = check_all(["os.getenv('A')", "eval(x)", "import pdb", "import ctypes", "x ="], *options)
-    assert [result["verdict"] for result in results] == ["reject", "flag", "allow", "flag", "reject"]
+    options = policy("extends: audit\n"
+                     "rules: {environment: reject, eval: allow, eval.builtin: flag}")
+    verdicts = {"os.getenv('A')": "reject", "eval(x)": "flag", "import pdb": "allow",
+                "import ctypes": "flag", "x =": "reject"}
+    assert [result["verdict"] for result in check_all(verdicts, *options)] == [*verdicts.values()]
 
 
 CUSTOM = r"""

@@ -69,7 +69,8 @@ def test_each_listed_name_trips_its_rule(rules):
 def test_the_whole_standard_library_is_classified():
     names = sorted(sys.stdlib_module_names)
     results = check_all([f"import {name}" for name in names])
-    assert [name for name, result in zip(names, results) if has_rule(result, "import.unknown")] == []
+    assert [name for name, result in zip(names, results)
+            if has_rule(result, "import.unknown")] == []
 
 
 def test_lists_every_stage_as_the_policy_sets_it():
