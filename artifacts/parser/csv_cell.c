@@ -207,8 +207,22 @@ static size_t quoted_length(Span rest, const char *separators)
     return at;
 }
 
+/* The common case, decided in one pass: digits, at most one decimal comma, and then an end. */
+static bool is_plain_number(Span rest, char opener)
+{
+    size_t at = 0, commas = 0;
+    for (char c; is_digit(c = char_at(rest, at)) || c == '.' || (c == ',' && commas++ == 0);)
+        at++;
+    char end = char_at(rest, at);
+    return is_digit(char_at(rest, 0))
+        && (end == opener || end == '\n' || end == '\r' || end == ';' || end == ','
+            || rest.data[at - 1] == ',');
+}
+
 bool csv_signed_cell_is_data(Span rest, char opener, bool quoted, const char *separators)
 {
+    if (!quoted && is_plain_number(rest, opener))
+        return true;
     rest = slice(rest, 0, MAX_FORMULA_BYTES);
     size_t length = quoted ? quoted_length(rest, separators) : count_until(rest, separators);
     if (length == MAX_FORMULA_BYTES || !is_data(slice(rest, 0, length)))

@@ -44,9 +44,10 @@ static inline uint64_t plain_numbers(const char *at, uint64_t candidates)
         commas |= to_bits(c == ',') << i;
     }
     uint64_t signs = candidates & minus & (commas << 1 | (at[-1] == ','));
+    if (digits + (signs << 1) < digits) /* the last number runs out of the window */
+        signs &= ~(1ULL << (63 - __builtin_clzll(signs)));
     uint64_t ends = (digits + (signs << 1)) & ~digits;
-    bool all_end_well = !(ends & ~(commas | breaks)) && digits + (signs << 1) >= digits;
-    return all_end_well ? signs : 0;
+    return ends & ~(commas | breaks) ? 0 : signs;
 }
 
 static inline uint64_t find_candidates(const char *at)
