@@ -14,7 +14,7 @@ bool table_sample(Table *table, Span *rest)
 }
 
 typedef struct {
-    size_t matches, filled; /* inputs that it names; cells that are not empty */
+    size_t matches, filled; /* inputs that it names; cells up to the last that is not empty */
     size_t row;
     char delimiter;
     Span start;
@@ -24,7 +24,7 @@ static size_t count_filled(Table *table)
 {
     size_t count = 0;
     for (size_t i = 0; i < MIN(table->record.count, RECORD_MAX_FIELDS); i++)
-        count += table_cell(table, i).length > 0;
+        count = table_cell(table, i).length ? i + 1 : count;
     return count;
 }
 

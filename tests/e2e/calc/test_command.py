@@ -1,5 +1,7 @@
 """`airlock calc` on one set of inputs."""
 import json
+import random
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -30,6 +32,19 @@ def test_a_library_formula_converts_and_explains():
     assert 'sex == "female" is True' in steps
     assert "kappa = 0.7" in airlock("calc", "--formula", "ckd_epi_2021", *PATIENT,
                                     "--explain").stdout
+
+
+@pytest.mark.parametrize("given, wanted, exact", [
+    ("degF", "'degC'", lambda x: (x - 32) * 5 / 9),
+    ("lb", "'kg'", lambda x: x * Fraction("0.45359237")),
+    ("cm", "'in'", lambda x: x / Fraction("2.54")),
+    ("mg/dL", "'umol/L', 'creatinine'", lambda x: x * 10000 / Fraction("113.12"))])
+def test_a_conversion_rounds_once(given, wanted, exact):
+    pick = random.Random(1)
+    numbers = [f"{pick.uniform(0, 999):.{pick.randrange(5)}f}" for _ in range(2000)]
+    done = calc(f"convert(x, {wanted})", "--csv", "-", "--unit", f"x={given}",
+                stdin="x\n" + "\n".join(numbers))
+    assert [line["value"] for line in done.lines] == [float(exact(Fraction(n))) for n in numbers]
 
 
 def test_values_on_the_command_line_keep_their_types():

@@ -1,6 +1,7 @@
 """`airlock calc --csv`."""
 import csv
 import io
+import random
 
 import pytest
 
@@ -56,6 +57,23 @@ def test_the_dialect_and_every_byte_are_kept(encoding, mark):
                  formula=["convert(x, 'mm')"])
     assert done.raw_stdout == (mark + "Café – 5\r\nName;Größe (µm);é;é_error\r\n"
                                + '"Zoë; €";1500000,5;1500,0005;\r\n\r\n' * rows).encode(encoding)
+
+
+@pytest.mark.parametrize("delimiter, ending", [(",", "\n"), (";", "\r\n"), ("\t", "\r")])
+def test_cells_are_those_that_pythons_reader_finds(delimiter, ending):
+    pick = random.Random(1)
+    rows = [["".join(pick.choices('ab é,;\t"\r\n', k=pick.randrange(12))), str(number)]
+            for number in range(20000)]  # quotes and line ends fall on the edges of blocks
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=ending,
+               quoting=csv.QUOTE_ALL).writerows([["note", "x"], *rows])
+    done = table(text.getvalue(), formula=["x * 2"])
+    read = list(csv.reader(io.StringIO(done.stdout, newline=""), delimiter=delimiter))
+    assert read[1:] == [[note, x, str(int(x) * 2), ""] for note, x in rows]
+
+
+def test_a_cell_that_spells_an_input_is_not_the_header():
+    assert values(",smoker\n0,smoker\n1,never\n", formula=["smoker"]) == ["smoker", "never"]
 
 
 def test_a_bad_row_fails_alone():
