@@ -43,7 +43,7 @@ def encode(value: Any) -> bytes:
 
 def decode(text: bytes) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text.decode())
     except ValueError:
         # int() refuses more than 4,300 digits, and sandboxed code can return that many.
         return json.loads(text, parse_int=lambda digits: int(decimal.Decimal(digits)))

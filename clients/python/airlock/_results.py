@@ -16,7 +16,7 @@ def with_hint(text: str, hint: str | None) -> str:
     return f"{text}\nHint: {hint}" if hint else text
 
 
-@dataclass(frozen=True)
+@dataclass
 class Finding:
     """One in code has a position and perhaps a `symbol`; one in a file may have `where`."""
     rule: str
@@ -35,7 +35,7 @@ class Finding:
         return with_hint(f"{place}{self.message} [{self.rule}]", self.hint)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ErrorInfo:
     type: str
     message: str
@@ -47,7 +47,7 @@ class ErrorInfo:
         return with_hint((self.traceback or f"{self.type}: {self.message}").rstrip(), self.hint)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Value:
     """`text` is the value's repr. `json` is the value itself, if `has_json`."""
     text: str
@@ -56,21 +56,21 @@ class Value:
     truncated: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Usage:
     wall_ms: float
     cpu_ms: float
     peak_memory_bytes: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Isolation:
     level: str
     layers: list[str]
     approximate: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Artifact:
     """A file that was scanned. `data` is None if it was blocked."""
     path: str
@@ -100,7 +100,7 @@ class Artifact:
         return place
 
 
-@dataclass(frozen=True)
+@dataclass
 class CheckResult:
     verdict: str
     imports: list[str]
@@ -111,7 +111,7 @@ class CheckResult:
         return self.verdict != "reject"
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunResult:
     """`str()` of it is a report that a model can act on."""
     status: str
@@ -145,7 +145,7 @@ class RunResult:
         return "\n".join(str(part).rstrip("\n") for part in parts if part)
 
 
-@dataclass(frozen=True)
+@dataclass
 class CalcResult:
     status: str
     value: Any
@@ -163,7 +163,7 @@ class CalcResult:
         return self.status == "ok"
 
 
-@dataclass(frozen=True)
+@dataclass
 class ScanResult:
     artifacts: list[Artifact]
 
@@ -175,7 +175,9 @@ class ScanResult:
 def build(kind: Callable[..., T], json: Any, **converted: Any) -> T:
     """Members that this version does not know are left out, so a newer server still works."""
     names = getattr(kind, "__dataclass_fields__")
-    return kind(**{**{name: json[name] for name in names if name in json}, **converted})
+    members = {name: json[name] for name in names if name in json}
+    members.update(converted)
+    return kind(**members)
 
 
 def read_findings(json: Any) -> list[Finding]:

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import os
 import queue
+import select
 import subprocess
 import threading
 import weakref
@@ -34,7 +35,7 @@ def flags_for(options: Mapping[str, Any]) -> Iterator[str]:
 
 
 class StdioTransport:
-    """One thread writes and one reads, so neither a full pipe nor Ctrl-C can cut a message."""
+    """Threads read, and write what may block, so that Ctrl-C cannot cut a message in half."""
 
     def __init__(self, binary: AnyPath | None, options: Mapping[str, Any]) -> None:
         program = os.fspath(binary or os.environ.get("AIRLOCK_BIN") or "airlock")
@@ -54,6 +55,8 @@ class StdioTransport:
         self.pending: dict[int, Deliver] = {}
         self.failure: AirlockError | None = None
         self.outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self.unwritten = 0  # lines in the outbox, or being written from it
+        os.set_blocking(self.input.fileno(), False)
         self.open_descriptors = {self.input.fileno(), self.output.fileno()}
         LIVE.add(self)
         for work in (self.write_messages, self.read_messages):
@@ -70,11 +73,22 @@ class StdioTransport:
             if self.failure:
                 raise self.copy_of(self.failure)
             self.pending[id] = deliver
-            self.outbox.put(line)
+            self.send(line)
         return lambda: self.cancel(id)
 
+    def send(self, message: bytes) -> None:
+        """A pipe takes a short line whole or not at all, so that one can skip the thread."""
+        line = message + b"\n"
+        with self.lock:
+            if len(line) <= select.PIPE_BUF and not self.unwritten and not self.failure:
+                with contextlib.suppress(OSError):
+                    os.write(self.input.fileno(), line)
+                    return
+            self.unwritten += 1
+            self.outbox.put(line)
+
     def cancel(self, id: int) -> None:
-        self.outbox.put(_json.encode({"jsonrpc": "2.0", "method": "cancel", "params": {"id": id}}))
+        self.send(_json.encode({"jsonrpc": "2.0", "method": "cancel", "params": {"id": id}}))
 
     def close(self) -> None:
         if os.getpid() == self.owner:
@@ -110,11 +124,15 @@ class StdioTransport:
                 self.open_descriptors.discard(stream.fileno())
 
     def write_messages(self) -> None:
+        writable = select.poll()
+        writable.register(self.input, select.POLLOUT)
         with self.closing(self.input):
             while (line := self.outbox.get()) is not None:
-                rest = memoryview(line + b"\n")
-                while rest:
+                rest = memoryview(line)
+                while rest and writable.poll():
                     rest = rest[os.write(self.input.fileno(), rest):]
+                with self.lock:
+                    self.unwritten -= 1
 
     def lines(self) -> Iterator[bytes]:
         """Not the stream's own readline, whose lock would be held at a fork or at exit."""
@@ -144,7 +162,7 @@ class StdioTransport:
             call = message["params"]
             if deliver := self.pending.get(call["run"]):
                 deliver(ToolCall(message["id"], call["name"], call["args"], call["kwargs"],
-                                 self.outbox.put))
+                                 self.send))
         else:
             self.settle(message)
 
