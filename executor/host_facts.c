@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "executor/host_trials.h"
 
 static bool exists(const char *path)
 {
@@ -133,6 +134,11 @@ void isolation_explain(Error *err)
 {
     HostFacts facts = host_facts_read();
     Diagnosis diagnosis = diagnose_namespaces(&facts, err->system_errno);
+    if (err->system_errno == EACCES && trial_namespaces(&(Error){0}))
+        diagnosis = (Diagnosis){
+            "Namespaces work here, but the sandbox's user may not reach that path.",
+            "Keep the interpreter, inputs and mounts where every user can read them, or run "
+            "airlock as the ordinary user who owns them."};
     error_hint(err,
                "%s %s Or pass --isolation landlock, which is weaker. `airlock doctor` "
                "tries each layer.",

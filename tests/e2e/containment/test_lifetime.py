@@ -74,8 +74,8 @@ def test_no_process_outlives_a_killed_airlock(setup, lock, kill):
         assert eventually(lock.is_held)
         kill(process.pid, signal.SIGKILL)
     assert eventually(lambda: not lock.is_held())
-    setup.run("1")  # which clears away what the killed one could not
-    assert eventually(lambda: setup.leftovers(process) == []), setup.leftovers(process)
+    # A later run clears away the cgroups, once the last process has left them.
+    assert eventually(lambda: setup.run("1") and not setup.leftovers(process))
 
 
 def test_an_interrupt_ends_the_run_and_returns_what_there_is(setup, lock):
