@@ -13,7 +13,7 @@ typedef int32_t Register;
 typedef enum {
     /* a = b op c, unless the comment says otherwise. Jumps go to instruction a. */
     DO_MOVE,
-    DO_ADD,   /* in these five, op is set if they stand for DO_UPDATE */
+    DO_ADD, /* in these five, op is set if they stand for DO_UPDATE */
     DO_SUBTRACT,
     DO_MULTIPLY,
     DO_DIVIDE,
@@ -27,12 +27,12 @@ typedef enum {
     DO_JUMP_UNLESS_COMPARE, /* b op c */
 
     /* Those above are the hottest, so in a finished program their operands count bytes. */
-    DO_CHECK, /* fail if a is unset; b is its name, c a CheckKind */
-    DO_LOOP,                /* jump back, paying for the instructions in between */
-    DO_NEXT,                /* b = the next item of c; jump if there is none */
-    DO_CALL,                /* a = b(call site c) */
-    DO_RETURN,              /* a */
-    DO_YIELD,               /* a */
+    DO_CHECK,  /* fail if a is unset; b is its name, c a CheckKind */
+    DO_LOOP,   /* jump back, paying for the instructions in between */
+    DO_NEXT,   /* b = the next item of c; jump if there is none */
+    DO_CALL,   /* a = b(call site c) */
+    DO_RETURN, /* a */
+    DO_YIELD,  /* a */
 
     /* Seldom in a hot path. These never jump. */
     DO_BINARY,
@@ -87,7 +87,7 @@ typedef struct {
 } CallSite;
 
 typedef struct {
-    const char *name;
+    Span name; /* with a NUL after it */
     ParameterKind kind;
     int default_index; /* or -1 */
 } Parameter;

@@ -117,7 +117,8 @@ BLOCKS = ["if <bool>:\n@", "if <bool>:\n@\nelif <any>:\n@\nelse:\n@",
           "except ValueError as error:\n    print(error)",
           "try:\n@\nexcept Exception as error:\n    print(type(error))"]
 
-FUNCTIONS = ["def f(p, q=<num>, *r, **o):\n    global i, x, y, s, b, k, m, d, z\n@\n    return <num>",
+FUNCTIONS = ["def f(p, q=<num>, *r, **o):\n    global i, x, y, s, b, k, m, d, z\n@\n"
+             "    return <num>",
              "def f(p, /, q=2, *, a=0, b=<num>):\n@\n    return p + q * <num>",
              "def f(p, q=3):\n    return <num> if q <= 0 or q > 9 else [f(p, q - 1) + v + q"
              " for v in (p, 1)][0]",

@@ -43,6 +43,8 @@ static Value math_binary(Machine *m, const Arguments *args)
                                                           [REMAINDER] = remainder};
     double x = to_real(m, args->items[0]);
     double y = to_real(m, args->items[1]);
+    if (args->builtin->variant == FMOD || args->builtin->variant == REMAINDER)
+        spend_on_remainder(m, x, y);
     return checked(m, functions[args->builtin->variant](x, y), isfinite(x) && isfinite(y), x != 0);
 }
 

@@ -99,9 +99,9 @@ static void describe_parameters(Compiler *c, NodeList nodes)
     function->is_plain = true;
     for (size_t i = 0; i < nodes.count; i++) {
         const Node *node = nodes.items[i];
-        parameters[i] =
-            (Parameter){program_string(c, span_of(node->parameter.name)).text, node->parameter.kind,
-                        node->parameter.default_value ? (int)function->default_count++ : -1};
+        parameters[i] = (Parameter){
+            value_span(program_string(c, span_of(node->parameter.name))), node->parameter.kind,
+            node->parameter.default_value ? (int)function->default_count++ : -1};
         function->is_plain &= node->parameter.kind <= PARAMETER_ORDINARY;
         note_value(c, variable_named(c, node->parameter.name));
     }

@@ -5,6 +5,8 @@
 #include "formula/engine/builtins/builtins.h"
 #include "formula/engine/compiler/compiler.h"
 
+enum { COMPILER_MEMORY = 128 << 20 };
+
 typedef struct {
     Compiler compiler;
     const Node *module;
@@ -91,14 +93,24 @@ static bool has_comma_before_zero(Span line)
     return false;
 }
 
+static Finding too_large(const char *message)
+{
+    const FormulaRule *rule = formula_rule(FORMULA_RULE_SIZE);
+    return (Finding){rule->id, ACTION_REJECT, {1, 1, 1, 1}, NULL, message, rule->hint};
+}
+
+/* An arena does not say why it failed, but no one request here is most of the limit. */
+static bool reached_limit(const Arena *arena)
+{
+    return arena->failed && arena->reserved > arena->limit / 4;
+}
+
 static Finding unreadable(const Syntax *syntax)
 {
-    bool is_invalid = syntax->status != SYNTAX_OK && syntax->status < SYNTAX_TOO_LARGE;
-    const FormulaRule *rule = formula_rule(is_invalid ? FORMULA_RULE_SYNTAX : FORMULA_RULE_SIZE);
     if (syntax->status == SYNTAX_OK)
-        return (Finding){
-            rule->id,  ACTION_REJECT, {1, 1, 1, 1}, NULL, "the formula is longer than 1 MiB",
-            rule->hint};
+        return too_large("the formula is longer than 1 MiB");
+    bool is_invalid = syntax->status < SYNTAX_TOO_LARGE;
+    const FormulaRule *rule = formula_rule(is_invalid ? FORMULA_RULE_SYNTAX : FORMULA_RULE_SIZE);
     const char *hint = is_invalid && syntax->hint ? syntax->hint : rule->hint;
     if (syntax->status == SYNTAX_INVALID
         && has_comma_before_zero(source_line(&syntax->source, syntax->location.line)))
@@ -117,10 +129,15 @@ bool program_compile(Arena *arena, const Syntax *syntax, ProgramOptions options,
     if (!made)
         return error_no_memory(err);
     made->traces = options.trace;
-    AUTO_ARENA scratch = {0};
+    made->arena.limit = COMPILER_MEMORY;
+    AUTO_ARENA scratch = {.limit = COMPILER_MEMORY};
     Job job = {{&scratch, &syntax->source, made}, syntax->module};
-    bool finished = stack_call_with_room(compile, &job) && !scratch.failed && !made->arena.failed
-                 && add_sorted(arena, findings, job.compiler.findings);
+    bool finished = stack_call_with_room(compile, &job) && !scratch.failed && !made->arena.failed;
+    if (finished)
+        finished = add_sorted(arena, findings, job.compiler.findings);
+    else if (reached_limit(&scratch) || reached_limit(&made->arena))
+        finished =
+            add_finding(arena, findings, too_large("the formula takes too much memory to compile"));
     if (finished && findings->count == 0)
         *program = made;
     else

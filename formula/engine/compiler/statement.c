@@ -77,7 +77,8 @@ static void compile_parallel(Compiler *c, NodeList targets, NodeList sources)
     Register *values = arena_array(c->scratch, sources.count, sizeof *values);
     for (size_t i = 0; i < sources.count; i++) {
         bool is_literal = literal_value(sources.items[i]).type != VALUE_UNSET;
-        values[i] = compile_expression(c, sources.items[i], is_literal ? NOWHERE : temporaries(c, 1));
+        values[i] =
+            compile_expression(c, sources.items[i], is_literal ? NOWHERE : temporaries(c, 1));
     }
     for (size_t i = 0; i < targets.count; i++)
         compile_store(c, targets.items[i], values[i]);

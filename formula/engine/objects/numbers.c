@@ -126,6 +126,12 @@ static Value integer_operation(Machine *m, Operator op, int64_t left, int64_t ri
     }
 }
 
+void spend_on_remainder(Machine *m, double dividend, double divisor)
+{
+    if (isfinite(dividend) && divisor != 0 && fabs(dividend) > fabs(divisor))
+        spend(m, ilogb(dividend) - ilogb(divisor));
+}
+
 /* The remainder takes the divisor's sign, even when it is zero. */
 static double real_modulo(double dividend, double divisor)
 {
@@ -164,10 +170,12 @@ static double real_operation(Machine *m, Operator op, double left, double right)
     case OP_FLOOR_DIV:
         if (right == 0)
             raise_zero_division(m, "float floor division by zero");
+        spend_on_remainder(m, left, right);
         return real_floor_divide(left, right);
     case OP_MOD:
         if (right == 0)
             raise_zero_division(m, "float modulo");
+        spend_on_remainder(m, left, right);
         return real_modulo(left, right);
     default:
         return real_power(m, left, right);

@@ -69,6 +69,8 @@ int64_t floor_divide(int64_t dividend, int64_t divisor);
 int64_t floor_modulo(int64_t dividend, int64_t divisor);
 /* The nearest integer to the quotient; the even one at a tie. */
 __int128 divide_to_nearest(__int128 dividend, __int128 divisor);
+/* fmod() and remainder() take a step for each bit of the quotient. */
+void spend_on_remainder(Machine *m, double dividend, double divisor);
 NO_RETURN void raise_zero_division(Machine *m, const char *message);
 NO_RETURN void refuse_overflow(Machine *m);
 

@@ -8,7 +8,12 @@
 #include "formula/engine/text/format.h"
 #include "formula/engine/text/text.h"
 
-enum { DEFAULT_PRECISION = 6, FIRST_PLAIN_EXPONENT = -4, PRINTING_STEPS = 30 };
+enum {
+    DEFAULT_PRECISION = 6,
+    MOST_PRECISION = 1000,
+    FIRST_PLAIN_EXPONENT = -4,
+    PRINTING_STEPS = 30
+};
 
 /* sign prefix digits rest, as in "-", "0x", "1234" and ".5e+10" */
 typedef struct {
@@ -136,7 +141,7 @@ static void print_magnitude(double real, const FormatSpec *spec, char *text)
 
 void format_real(Machine *m, double real, const FormatSpec *spec)
 {
-    if (spec->precision > DECIMAL_MAX_PRECISION - DEFAULT_PRECISION)
+    if (spec->precision > MOST_PRECISION)
         refuse_unsupported(m, "a precision of more than a thousand digits");
     char text[DECIMAL_TEXT_SIZE];
     print_magnitude(fabs(spec->type == '%' ? real * 100 : real), spec, text);

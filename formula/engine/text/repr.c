@@ -40,6 +40,8 @@ const char *value_type_name(Value value)
         [VALUE_METHOD] = "builtin_function_or_method",
         [VALUE_MODULE] = "module",
     };
+    if (value.type == VALUE_BUILTIN && ((const Builtin *)value.shared)->makes)
+        return "type";
     if (value.type == VALUE_VIEW)
         return VIEW_NAMES[value.length];
     if (value.type == VALUE_ITERATOR)

@@ -35,18 +35,18 @@ static void bind_positions(Machine *m, const Function *function, const Arguments
 static void bind_keyword(Machine *m, const Function *function, Value keyword, Value argument,
                          Value *places)
 {
-    spend(m, function->parameter_count);
+    spend(m, function->parameter_count * (1 + (size_t)keyword.length / 64));
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const Parameter *parameter = &function->parameters[i];
         if (parameter->kind == PARAMETER_DOUBLE_STAR) {
             dict_set(m, places[i].dict, keyword, argument);
             return;
         }
-        if (!takes_keyword(parameter) || !span_is(value_span(keyword), parameter->name))
+        if (!takes_keyword(parameter) || !span_equal(value_span(keyword), parameter->name))
             continue;
         if (places[i].type != VALUE_UNSET)
             raise_error(m, PY_TYPE_ERROR, NULL, "%s() got multiple values for argument '%s'",
-                        function->name, parameter->name);
+                        function->name, parameter->name.data);
         places[i] = argument;
         return;
     }
@@ -71,7 +71,7 @@ void bind_parameters(Machine *m, const Closure *closure, const Arguments *args, 
             continue;
         if (parameter->default_index < 0)
             raise_error(m, PY_TYPE_ERROR, NULL, "%s() missing required argument '%s'",
-                        function->name, parameter->name);
+                        function->name, parameter->name.data);
         places[i] = closure->defaults[parameter->default_index];
     }
 }

@@ -55,7 +55,8 @@ static bool is_finite(Value value)
 /* Whether it may go in or come out with no further look. */
 static bool is_plain(Value value)
 {
-    return value.type == VALUE_FLOAT ? isfinite(value.real) : is_given(value) && value.type < VALUE_FLOAT;
+    return value.type == VALUE_FLOAT ? isfinite(value.real)
+                                     : is_given(value) && value.type < VALUE_FLOAT;
 }
 
 void machine_set(Machine *machine, size_t slot, Value value)

@@ -20,7 +20,7 @@ OWN_ERRORS = re.compile(
 UNCAUGHT = ("NameError", "UnboundLocalError")
 
 needs_311 = pytest.mark.skipif(sys.version_info[:2] != (3, 11),
-                               reason="THE REFERENCE IS CPYTHON 3.11, whose sum() later ones changed")
+                               reason="NOT COMPARED: the reference is CPython 3.11")
 
 
 def stops_by_design(code, ours):
@@ -69,7 +69,7 @@ def test_tracing_changes_no_outcome():
 
 def each_caught(expressions):
     """Programs that print each expression, or that it raised a ValueError."""
-    lines = [f"try: print({text})\nexcept ValueError: print('ValueError')\n" for text in expressions]
+    lines = [f"try: print({text})\nexcept ValueError: print('refused')\n" for text in expressions]
     return ["from datetime import datetime\n" + "".join(lines[start:start + 20])
             for start in range(0, len(lines), 20)]
 
