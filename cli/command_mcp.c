@@ -1,6 +1,7 @@
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,6 +30,19 @@ static bool append_data_home(Buffer *path, Error *err)
     return true;
 }
 
+/* Artifacts may hold patients' data. A failure here shows when the first one is saved. */
+static void make_private_folders(Buffer *path)
+{
+    for (size_t end = 1; end <= path->length && !path->failed; end++) {
+        char kept = path->data[end];
+        if (kept != '/' && kept != '\0')
+            continue;
+        path->data[end] = '\0';
+        mkdir(path->data, S_IRWXU);
+        path->data[end] = kept;
+    }
+}
+
 /* A folder for this process alone, so that two conversations never replace each other's files. */
 static bool append_default_folder(Buffer *path, Error *err)
 {
@@ -38,7 +52,9 @@ static bool append_default_folder(Buffer *path, Error *err)
     strftime(started, sizeof started, "%Y%m%d-%H%M%S", gmtime_r(&(time_t){time(NULL)}, &now));
     if (!append_data_home(path, err) || !random_id(id, err))
         return false;
-    buffer_printf(path, "/airlock/%s-%.6s", started, id);
+    buffer_append_text(path, "/airlock");
+    make_private_folders(path);
+    buffer_printf(path, "/%s-%.6s", started, id);
     return true;
 }
 

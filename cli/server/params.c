@@ -94,10 +94,27 @@ static bool check_path(const char *path, Error *err)
     return error_hint(err, "Give a path within the workspace, such as \"data/labs.csv\".");
 }
 
+/* Drops empty and "." parts, so that a file has one spelling. */
+static void tidy_path(char *path)
+{
+    char *end = path;
+    for (Span rest = span_of(path), part; span_split(&rest, '/', &part);) {
+        if (part.length == 0 || span_is(part, "."))
+            continue;
+        if (end > path)
+            *end++ = '/';
+        end = (char *)memmove(end, part.data, part.length) + part.length;
+    }
+    *end = '\0';
+}
+
 static bool read_path(const Reader *reader, Span value, void *place)
 {
     const char **path = place;
-    return read_text(reader, value, path) && check_path(*path, reader->err);
+    if (!read_text(reader, value, path) || !check_path(*path, reader->err))
+        return false;
+    tidy_path((char *)*path);
+    return true;
 }
 
 static bool has_room(const Reader *reader, size_t count, size_t limit)

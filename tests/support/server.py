@@ -41,6 +41,12 @@ def wait_until(condition):
     return found
 
 
+def is_readable(stream, seconds):
+    poller = select.poll()
+    poller.register(stream, select.POLLIN)
+    return bool(poller.poll(seconds * 1000))
+
+
 def proc_text(path):
     """Empty once the process is gone."""
     try:
@@ -157,7 +163,7 @@ class Stdio(Process, Caller):
 
     def read_line(self):
         while (end := self.unread.find(b"\n")) < 0:
-            assert select.select([self.process.stdout], [], [], PATIENCE)[0], "no answer"
+            assert is_readable(self.process.stdout, PATIENCE), "no answer"
             chunk = self.process.stdout.read(1 << 16)
             assert chunk, self.stderr
             self.unread += chunk

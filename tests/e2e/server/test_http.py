@@ -1,6 +1,7 @@
 import json
+import os
 import re
-import select
+import resource
 import signal
 import subprocess
 
@@ -8,7 +9,7 @@ import jsonschema
 import pytest
 
 from support.program import airlock
-from support.server import FOREVER, Http, file, response_from, value_of, wait_until
+from support.server import FOREVER, Http, file, is_readable, response_from, value_of, wait_until
 
 ONE = {"code": "1"}
 
@@ -107,7 +108,7 @@ def test_a_slow_request_is_cut_off_and_a_slow_run_is_not():
             in_headers.sendall(head)
             dripping.sendall(head + b"Content-Length: 9999\r\n\r\n")
             assert value_of(server.run("2")) == 2
-            while not select.select([dripping], [], [], 0.1)[0]:
+            while not is_readable(dripping, 0.1):
                 dripping.sendall(b" ")
             for connection in (dripping, in_headers, silent):
                 assert re.match(r"HTTP/1.1 400 .*RequestTimeout", read_to_end(connection), re.S)
@@ -151,6 +152,34 @@ def test_sigint_cancels():
         server.process.send_signal(signal.SIGINT)
         assert response_from(running).json["status"] == "cancelled"
         server.wait()
+
+
+def test_a_connection_past_the_limit_is_closed():
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    with Http("--pool", "0") as server:
+        connections = [server.begin("GET", "/healthz") for _ in range(1024)]
+        assert {response_from(connection).status for connection in connections} == {200}
+        with server.connect() as extra:
+            assert extra.recv(1) == b""
+        connections[0].request("GET", "/healthz")
+        assert response_from(connections[0]).status == 200
+        for connection in connections:
+            connection.close()
+
+
+@pytest.mark.skipif(not os.environ.get("AIRLOCK_FULL"), reason="it waits for 75 seconds")
+def test_an_idle_connection_is_closed(http):
+    response_from(connection := http.begin("GET", "/healthz"))
+    assert not is_readable(connection.sock, 70)
+    assert connection.sock.recv(1) == b""
+
+
+def test_the_longest_token():
+    with Http("--pool", "0", token="t" * 4095) as server:
+        assert server.call("calc", code="1")["value"] == 1
+    done = airlock("serve", "--listen", "127.0.0.1:0", "--token-file", "-", stdin="t" * 4097)
+    assert done.code == 2 and "4096" in done.stderr
 
 
 def test_a_port_in_use(http):

@@ -1,7 +1,9 @@
 import base64
 import json
 import shutil
+import struct
 import time
+import zlib
 from pathlib import Path
 
 import jsonschema
@@ -9,7 +11,7 @@ import pytest
 
 from support import node
 from support.program import AIRLOCK
-from support.server import FOREVER, Stdio
+from support.server import FOREVER, Stdio, file
 
 META = "io.modelcontextprotocol/"
 MODERN = {META + "protocolVersion": "2026-07-28", META + "clientCapabilities": {}}
@@ -18,8 +20,8 @@ PNG = ("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+k
 
 
 class Mcp(Stdio):
-    def __init__(self, *options, env=None):
-        super().__init__(*options, command="mcp", env=env)
+    def __init__(self, *options):
+        super().__init__(*options, command="mcp", env={"XDG_DATA_HOME": str(Path.cwd())})
 
     def start_tool(self, name, **arguments):
         return self.start("tools/call", name=name, arguments=arguments)
@@ -125,17 +127,33 @@ def test_the_other_tools(mcp):
 
 
 def test_artifacts_are_host_paths_and_images_are_inline(tmp_path):
-    with Mcp(env={"XDG_DATA_HOME": str(tmp_path / "data")}) as server:
+    with Mcp() as server:
         result = server.python(
             "for i in range(11): open(f'{i}.png', 'wb').write(open('in.png', 'rb').read())\n"
             "open('z.exe', 'w').write('MZ')", files=[{"path": "in.png", "base64": PNG}])
     *images, blocked = result["structuredContent"]["artifacts"]
     for image in images:
         saved = Path(image["host_path"])
-        assert saved.is_relative_to(tmp_path / "data" / "airlock") and "base64" not in image
+        assert saved.is_relative_to(tmp_path / "airlock") and "base64" not in image
         assert saved.read_bytes() == base64.b64decode(PNG) and str(saved) in text_of(result)
     assert result["content"][1:] == [{"type": "image", "mimeType": "image/png", "data": PNG}] * 10
+    assert (tmp_path / "airlock").stat().st_mode & 0o777 == 0o700
     assert blocked["host_path"] is None and "Withheld: z.exe" in text_of(result)
+
+
+def png_of_size(size):
+    """The small image, with a comment that pads it."""
+    image = base64.b64decode(PNG)
+    chunk = b"tEXtComment\0".ljust(size - len(image) - 8, b".")
+    padding = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return image[:-12] + padding + image[-12:]
+
+
+def test_a_large_image_is_saved_but_not_inline(mcp):
+    for size, blocks in [(3750000, 2), (3750001, 1)]:
+        result = mcp.python("open('large.png', 'wb').write(open('given', 'rb').read())",
+                            files=[file("given", png_of_size(size))])
+        assert len(result["content"]) == blocks and "Saved: " in text_of(result)
 
 
 def test_files_added_to_an_input_folder_are_seen():

@@ -73,7 +73,7 @@ MISTAKES = [
     ("run", {"code": "1", "files": [file("", "")]}, "names no file"),
     ("run", {"code": "1", "files": [file("a/", "")]}, "names no file"),
     ("run", {"code": "1", "files": [file("x" * 256, "")]}, "too long"),
-    ("run", {"code": "1", "files": [file("a", ""), file("a", "")]}, "given twice"),
+    ("run", {"code": "1", "files": [file("a/b", ""), file("./a//b", "")]}, "given twice"),
     ("run", {"code": "1", "files": [{"path": "a"}]}, '"base64" or "text"'),
     ("run", {"code": "1", "files": [{"path": "a", "base64": "!!"}]}, "not valid"),
     ("run", {"code": "1", "files": [{"base64": ""}]}, '"path" is missing'),
