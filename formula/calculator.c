@@ -170,6 +170,7 @@ void calculator_free(Calculator *calculator)
     if (calculator->program)
         program_free(calculator->program);
     buffer_free(&calculator->message);
+    buffer_free(&calculator->hint);
     arena_free(&calculator->arena);
     free(calculator);
 }
@@ -261,7 +262,7 @@ void calculator_clear(Calculator *calculator)
 static bool fail(Calculator *calculator, const char *type, const char *message, const char *hint)
 {
     calculator->fault = (Fault){FAULT_ERROR, type, message, *hint ? hint : NULL};
-    if (calculator->out_of_memory || calculator->message.failed)
+    if (calculator->out_of_memory || calculator->message.failed || calculator->hint.failed)
         calculator->fault = (Fault){FAULT_INTERNAL, "MemoryError", "out of memory"};
     return false;
 }
@@ -271,6 +272,14 @@ static bool is_missing(const Calculator *calculator, const Slot *slot)
     return !slot->state.value.type && !slot->refusal && !is_free(calculator);
 }
 
+static void append_request(Buffer *hint, const Input *input)
+{
+    buffer_printf(hint, "%s%s%s%.*s", hint->length ? "; " : "Give ", input->name,
+                  input->unit.length ? " in " : "", SPAN_FORMAT(input->unit));
+    for (size_t i = 0; i < input->choices.count; i++)
+        buffer_printf(hint, "%s%s", i ? " or " : " as ", input->choices.items[i].name);
+}
+
 /* Names every input that is refused or missing, so that one more try can put all of them right. */
 static bool fail_for_inputs(Calculator *calculator)
 {
@@ -278,6 +287,7 @@ static bool fail_for_inputs(Calculator *calculator)
     Buffer *message = &calculator->message;
     const Slot *first = NULL;
     buffer_truncate(message, 0);
+    buffer_truncate(&calculator->hint, 0);
     for (size_t i = 0; i < inputs.count; i++) {
         const Slot *slot = &calculator->slots[i];
         if (!slot->refusal)
@@ -291,10 +301,13 @@ static bool fail_for_inputs(Calculator *calculator)
         if (!is_missing(calculator, &calculator->slots[i]))
             continue;
         buffer_printf(message, "%s%s", lead, inputs.items[i].name);
+        append_request(&calculator->hint, &inputs.items[i]);
         lead = ", ";
     }
+    buffer_append_byte(&calculator->hint, '.');
     if (!first)
-        return fail(calculator, "NameError", buffer_span(message).data, "Give each a value.");
+        return fail(calculator, "NameError", buffer_span(message).data,
+                    buffer_span(&calculator->hint).data);
     Span text = buffer_span(&first->text);
     return fail(calculator, first->refusal, buffer_span(message).data,
                 span_skip(text, strlen(text.data) + 1).data);

@@ -30,7 +30,7 @@ struct Calculator {
 
     bool ran; /* whether the last run got as far as the machine */
     Fault fault;
-    Buffer message;
+    Buffer message, hint;
 };
 
 /* Gives the input its value. */

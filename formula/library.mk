@@ -10,6 +10,3 @@ $(OBJ)/formula/library.inc: rules/formulas
 
 $(OBJ)/formula/library.o: $(FORMULA_FILES)
 $(OBJ)/formula/units_table.o: rules/units.txt rules/analytes.txt
-
-# The analyzer has a function of this name too.
-$(OBJ)/formula/engine/%.o: DEFINES += -Dscope_of=formula_scope_of

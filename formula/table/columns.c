@@ -199,9 +199,8 @@ static bool check_no_clash(Table *table, Error *err)
 
 bool table_bind_columns(Table *table, bool read_only, Error *err)
 {
+    _Static_assert((int)STREAM_BLOCK_BYTES <= (int)RECORD_MAX_FIELDS, "a header is kept whole");
     table->width = table->record.count;
-    if (table->width > RECORD_MAX_FIELDS)
-        return error_set(err, ERROR_INPUT, "the table has over %d columns", RECORD_MAX_FIELDS);
     for (size_t i = 0; i < table->inputs.count; i++) {
         if (!bind_column(table, i, err))
             return false;

@@ -90,6 +90,13 @@ static const Fault *find_row_fault(Table *table)
     return &table->fault;
 }
 
+/* In a table of one column, "" is how a missing value is told from an empty line. */
+static bool is_empty_row(const Table *table)
+{
+    return record_is_blank(&table->record)
+        && !(table->width == 1 && span_is(table->record.text, "\"\""));
+}
+
 static bool check_scratch(const Table *table, Error *err)
 {
     bool failed = table->cell.unquoted.failed || table->cell.decoded.failed
@@ -109,8 +116,7 @@ bool table_next(Table *table, TableRow *row, Error *err)
     size_t index = table->records_read++;
     table->stream.used += record_size(&table->record);
     table->lines_read += 1 + table->record.line_breaks;
-    bool is_data =
-        index > table->header_row && index != table->units_row && !record_is_blank(&table->record);
+    bool is_data = index > table->header_row && index != table->units_row && !is_empty_row(table);
     table->kind = row->kind = is_data ? ROW_DATA : ROW_OTHER;
     row->fault = is_data ? find_row_fault(table) : NULL;
     for (size_t i = 0; is_data && i < table->inputs.count; i++) {

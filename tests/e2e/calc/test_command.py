@@ -85,6 +85,7 @@ REFUSALS = [
     ("ckd_epi_2021", {**CKD, "sex": 1}, "ValueError", "female, male"),
     ("ckd_epi_2021", {**CKD, "creatinin": 1}, "NameError", "Did you mean creatinine?"),
     ("ckd_epi_2021", {"age": 61}, "NameError", "creatinine, sex"),
+    ("ckd_epi_2021", {"age": 61}, "NameError", "creatinine in mg/dL; sex as female or male"),
     ("bmi", {"weight": 70, "height": 1.75}, "ValueError", "1.75 m"),
     ("wells_dvt", {"paralysis": None}, "ValueError", "missing"),
     ("wells_dvt", {"paralysis": 2}, "ValueError", "neither yes nor no"),
@@ -139,6 +140,11 @@ def test_a_formula_cannot_drive_the_terminal():
 @pytest.mark.parametrize("size, code", [(16 << 20, 0), ((16 << 20) + 1, 2)])
 def test_the_size_of_vars(size, code):
     assert calc("1", "--vars", "-", stdin="{}".ljust(size)).code == code
+
+
+def test_the_longest_number():
+    assert calc("x * 2", "x=" + "1.5".ljust(400, "0")).json["value"] == 3
+    assert calc("x * 2", "x=" + "1.5".ljust(401, "0")).code == 1
 
 
 def test_a_library_file_runs_as_a_users_own():
