@@ -94,7 +94,8 @@ def test_a_bad_row_fails_alone():
     ('x,y\n"1,234",1\n', [], "ambiguous"), ('x,y\n"1,234",1\n', ["--decimal", "."], 1234),
     ('x,y\n"1,234.5",1\n', [], 1234.5), ('x,y\n"1,5",1.5\n', [], "decimal comma"),
     ('x,y\n"1,234","1,000.5"\n', [], 1234),
-    ('x\n""\n', ["y=1"], "missing"), ("x,y\n−2,1\n", [], -2), ("x,y\nabc,1\n", [], "not a number"), ("x,y\nNA,1\n", [], "missing"),
+    ('x\n""\n', ["y=1"], "missing"),
+    ("x,y\n−2,1\n", [], -2), ("x,y\nabc,1\n", [], "not a number"), ("x,y\nNA,1\n", [], "missing"),
     ("x:y\n2:1\n", ["--delimiter", ":"], 2), ("x (kg),y\n2,1\n", [], "convert"),
     ("x (kg),y\n2,1\n", ["--unit", "x="], 2)])
 def test_numbers_are_never_guessed(text, arguments, expected):
