@@ -1,0 +1,52 @@
+"""The manual's commands run, its links lead somewhere, and it leaves no option out."""
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from support.program import BUILD, PYTHON, ROOT, airlock, environment
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+RUNNERS = {"sh": ["bash", "-e", "-o", "pipefail", "-c"], "python": [PYTHON, "-c"]}
+PAGES_OF_COMMAND = {
+    "run": ["run"], "check": ["gate"], "rules": ["gate"], "calc": ["formulas"], "scan": ["scan"],
+    "serve": ["serve", "run"], "mcp": ["mcp", "serve", "run"], "doctor": ["isolation"],
+    "policy": ["policy"]}
+
+
+def snippets(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", filter(snippets, PAGES), ids=lambda page: page.name)
+def test_snippets_run(page):
+    shutil.copytree(ROOT / "examples", "examples")
+    env = environment({"PYTHONPATH": str(ROOT / "clients" / "python")})
+    env["PATH"] = f"{BUILD}:{env['PATH']}"
+    for language, code in snippets(page):
+        done = subprocess.run([*RUNNERS[language], code], env=env, capture_output=True, text=True,
+                              stdin=subprocess.DEVNULL)
+        assert done.returncode == 0, code + done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_option_is_documented():
+    commands = re.findall(r"^  ([a-z]+) ", airlock("--help").stdout, re.M)
+    for command in set(commands) - {"airlock"}:
+        text = "".join((ROOT / "docs" / f"{name}.md").read_text()
+                       for name in PAGES_OF_COMMAND[command])
+        flags = re.findall(r"^  (--?[a-z-]+)", airlock(command, "--help").stdout, re.M)
+        own = set(flags) - {"--help", "--json", "--policy"}
+        assert {flag for flag in own if not re.search(rf"{flag}(?![a-z-])", text)} == set(), command
