@@ -35,6 +35,12 @@ else
 DEFINES += -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 endif
 
+# The counters live in a mapped file, since the confined helper could not write them at exit.
+ifdef COVERAGE
+INSTRUMENT := -fprofile-instr-generate=$(abspath $(BUILD))/profiles/%m%c.profraw -fcoverage-mapping \
+	-mllvm -runtime-counter-relocation -Qunused-arguments
+endif
+
 # $(call libs,NAMES) and $(call cflags,NAMES) ask pkg-config, when a recipe needs the answer.
 libs = $(shell $(PKG_CONFIG) --libs $(1))
 cflags = $(shell $(PKG_CONFIG) --cflags $(1))

@@ -8,7 +8,7 @@ DATA ?= ../shared/data
 T ?=
 
 TEST_ENV = AIRLOCK_BIN=$(abspath $(BUILD))/airlock AIRLOCK_DATA=$(abspath $(DATA)) \
-	AIRLOCK_SANITIZED=$(if $(SANITIZE),1) PYTHONDONTWRITEBYTECODE=1
+	AIRLOCK_SANITIZED=$(if $(INSTRUMENT),1) PYTHONDONTWRITEBYTECODE=1
 PYTEST = $(TEST_ENV) $(PYTHON) -m pytest -q -n $(JOBS)
 
 # tests/unit/test_*.c are cmocka programs. tests/drivers/*.c are programs that other tests start.
