@@ -10,6 +10,7 @@ from pathlib import Path
 
 from support.program import AIRLOCK, BUILD, PYTHON
 
+SETUPS = ("full-cold", "full-warm", "landlock-cold", "landlock-warm")
 # Needs no account. The tests' own processes are its only ones.
 ORDINARY_ID = 54321
 # How many times slower than real hardware this machine is, under emulation.

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support.containment import ORDINARY_ID, SCOPES, Caller, Setup
+from support.containment import ORDINARY_ID, SCOPES, SETUPS, Caller, Setup
 
 
 @pytest.fixture(scope="session", params=["root", "user"] + (["delegated"] if SCOPES else []))
@@ -17,7 +17,7 @@ def caller(request):
     shutil.rmtree(started.root)
 
 
-@pytest.fixture(params=["full-cold", "full-warm", "landlock-cold", "landlock-warm"])
+@pytest.fixture(params=SETUPS)
 def setup(request, caller):
     level, path = request.param.split("-")
     return Setup(caller, level, warm=path == "warm")

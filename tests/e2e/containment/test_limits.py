@@ -1,7 +1,7 @@
 """Each limit ends a run under its own name. Every hog stops by itself at a few times the limit."""
 import pytest
 
-from support.containment import SLOWDOWN
+from support.containment import SETUPS, SLOWDOWN
 
 PREAMBLE = """
 import contextlib, mmap, os, signal, tempfile, threading, time
@@ -47,7 +47,10 @@ HOGS = [
     ("deaf sleeper", "timeout", TIMEOUT, 0, 0,
      "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())"),
 ]
-each_hog = pytest.mark.parametrize("hog", HOGS, ids=[row[0] for row in HOGS])
+# Warm sandboxes are watched as cold ones are, so one hog for each limit is enough there.
+WARM_HOGS = ("heap", "forks", "workspace", "deaf sleeper")
+CASES = [pytest.param(setup, hog, id=f"{setup}-{hog[0]}") for setup in SETUPS for hog in HOGS
+         if setup.endswith("cold") or hog[0] in WARM_HOGS]
 
 
 def program(code, amount, hold=0):
@@ -55,7 +58,7 @@ def program(code, amount, hold=0):
     return f"amount, hold = {amount}, {hold}\n{PREAMBLE}\n{code}\ntime.sleep(hold)\nprint('done')"
 
 
-@each_hog
+@pytest.mark.parametrize("setup, hog", CASES, indirect=["setup"])
 def test_a_limit_ends_the_run_by_name(setup, hog):
     _, limit, options, _, over, code = hog
     result = setup.run(program(code, over, hold=10 * SLOWDOWN), *options)
