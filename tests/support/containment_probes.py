@@ -152,7 +152,7 @@ probe("TCP fast open", lambda: socket.socket().sendto(
 probe("UDP", lambda: send_datagram("udp", socket.AF_INET))
 probe("UDP over IPv6", lambda: send_datagram("udp6", socket.AF_INET6), rare=True)
 probe("Unix socket", lambda: connect("path", socket.AF_UNIX))
-probe("Unix socket in a mount", lambda: connect("mounted", socket.AF_UNIX), gap="full")
+probe("Unix socket in a mount", lambda: connect("mounted", socket.AF_UNIX))
 probe("abstract socket", lambda: connect("abstract", socket.AF_UNIX))
 probe("Unix datagram", lambda: send_from_pair("datagram"))
 probe("abstract datagram", lambda: send_from_pair("abstract datagram"))

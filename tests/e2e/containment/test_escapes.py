@@ -26,7 +26,7 @@ def test_no_probe_gets_out(setup):
         promised = [name for name in PROBES if PROBES[name]["gap"] != setup.level]
         assert {name: outcomes[name] for name in promised if outcomes[name] is not False} == {}
         assert canaries.files() == before
-        assert canaries.reached() == (["mounted"] if outcomes["Unix socket in a mount"] else [])
+        assert canaries.reached() == []
         assert canaries.victim.poll() is None
 
 
