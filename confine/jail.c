@@ -153,9 +153,8 @@ static bool become_reaper(Jail *jail, Error *err)
 {
     sigset_t all;
     sigfillset(&all);
-    setsid(); /* fails only if the launcher, which has no terminal, leads a session already */
-    if (sigprocmask(SIG_SETMASK, &all, NULL) != 0 || signal(SIGCHLD, SIG_DFL) == SIG_ERR
-        || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
+    if (setsid() < 0 || sigprocmask(SIG_SETMASK, &all, NULL) != 0
+        || signal(SIGCHLD, SIG_DFL) == SIG_ERR || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         return error_set_errno(err, ERROR_ISOLATION, "cannot start the sandbox's reaper");
     /* Not named after airlock, so that killing that by name leaves this one to clean up. */
     prctl(PR_SET_NAME, "sandbox-reaper");

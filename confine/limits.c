@@ -59,7 +59,9 @@ static bool pin_to_cpus(const JailSettings *settings)
     if ((uint64_t)CPU_COUNT(&usable) <= settings->cpus)
         return true;
     CPU_ZERO(&chosen);
-    for (uint64_t cpu = settings->first_cpu; (uint64_t)CPU_COUNT(&chosen) < settings->cpus; cpu++)
+    int here = sched_getcpu();
+    for (unsigned cpu = here > 0 ? (unsigned)here : 0;
+         (uint64_t)CPU_COUNT(&chosen) < settings->cpus; cpu++)
         if (CPU_ISSET(cpu % CPU_SETSIZE, &usable))
             CPU_SET(cpu % CPU_SETSIZE, &chosen);
     return sched_setaffinity(0, sizeof chosen, &chosen) == 0;

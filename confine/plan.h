@@ -55,7 +55,6 @@ typedef struct {
     bool proxy;
     uid_t host_id; /* the user and group that root becomes; 0 to stay who we are */
     uint64_t memory_bytes, disk_bytes, processes, cpus;
-    uint64_t first_cpu; /* spreads the jails that are pinned */
 } JailSettings;
 
 typedef struct {

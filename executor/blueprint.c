@@ -1,7 +1,6 @@
 #include "executor/blueprint.h"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -66,18 +65,6 @@ static const char *name_private_folder(Arena *arena, Error *err)
     return folder;
 }
 
-/* The first jail goes beside its supervisor, which waits for it; later ones go round the CPUs. */
-static uint64_t next_first_cpu(uint64_t cpus)
-{
-    static _Atomic uint64_t turn;
-    uint64_t mine = turn++;
-    int here = mine == 0 ? sched_getcpu() : -1;
-    if (here >= 0)
-        return (uint64_t)here;
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? mine * cpus % (uint64_t)online : 0;
-}
-
 bool blueprint_plan(const Blueprint *blueprint, const Limits *limits, JailRole role, Arena *arena,
                     Plan *plan, Error *err)
 {
@@ -90,8 +77,7 @@ bool blueprint_plan(const Blueprint *blueprint, const Limits *limits, JailRole r
                      .memory_bytes = limits->memory_bytes,
                      .disk_bytes = limits->disk_bytes,
                      .processes = limits->processes,
-                     .cpus = limits->cpus,
-                     .first_cpu = next_first_cpu(limits->cpus)},
+                     .cpus = limits->cpus},
         .folder = namespaces ? "" : name_private_folder(arena, err),
         .view = blueprint->view,
     };

@@ -136,7 +136,7 @@ bool host_inputs_survey(const ExecutorOptions *options, bool as_stranger, Arena 
                         HostInputs *inputs, Error *err)
 {
     for (size_t i = 0; i < options->inputs.count; i++) {
-        HostInput input = {0};
+        HostInput input = {.name = "", .source = ""};
         Survey survey = {.as_stranger = as_stranger};
         bool is_folder = false, repeated = false;
         if (!locate(options->inputs.items[i], arena, &input, &is_folder, err)

@@ -34,18 +34,20 @@ static Sandbox *start_preloaded(const Blueprint *blueprint, const Limits *limits
 /* Sets `*unsupported` if this interpreter can never be one, as when it has no ctypes. */
 static Template *template_start(const Blueprint *blueprint, bool *unsupported, Error *err)
 {
-    Template *template = malloc(sizeof *template);
-    if (!template) {
-        error_no_memory(err);
+    Sandbox *sandbox = start_preloaded(blueprint, &blueprint->options->limits, ROLE_TEMPLATE, err);
+    if (!sandbox)
         return NULL;
-    }
-    template->users = 1;
-    template->sandbox = start_preloaded(blueprint, &blueprint->options->limits, ROLE_TEMPLATE, err);
     StringList library = {(const char *[]){TEMPLATE_LIBRARY}, 1};
-    if (template->sandbox && sandbox_order(template->sandbox, FRAME_FORK, library, err))
-        return template;
-    *unsupported = template->sandbox && err->kind == ERROR_INPUT;
-    template_release(template);
+    if (sandbox_order(sandbox, FRAME_FORK, library, err)) {
+        Template *template = malloc(sizeof *template);
+        if (template) {
+            *template = (Template){sandbox, 1};
+            return template;
+        }
+        error_no_memory(err);
+    }
+    *unsupported = err->kind == ERROR_INPUT;
+    sandbox_destroy(sandbox);
     return NULL;
 }
 

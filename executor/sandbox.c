@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/io.h"
+#include "executor/cpu_seats.h"
 #include "executor/supervision.h"
 
 enum { ORDER_TIMEOUT_MS = 5 * 60 * 1000, ORDER_OUTPUT_BYTES = 4096 };
@@ -101,7 +102,17 @@ bool sandbox_run(Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err)
     if (!workspace_prepare(&sandbox->workspace, err))
         return false;
     queue_job(&sandbox->outbox, job);
-    return supervise(sandbox, job, outcome, err);
+    if (sandbox->warden.cgroup.controllers & CGROUP_CPU)
+        return supervise(sandbox, job, outcome, err);
+    /* Libraries start threads as they are preloaded only if told of several CPUs. */
+    bool is_one_thread =
+        !sandbox->has_run_code && (sandbox->warden.forked || sandbox->limits.cpus == 1);
+    sandbox->has_run_code = true;
+    cpu_set_t seats;
+    cpu_seats_take(sandbox->warden.worker, is_one_thread, &seats);
+    bool ran = supervise(sandbox, job, outcome, err);
+    cpu_seats_leave(&seats);
+    return ran;
 }
 
 void outcome_free(Outcome *outcome)

@@ -18,8 +18,9 @@ struct Sandbox {
     size_t sent;       /* of the outbox */
     bool runner_ready; /* so a failure is the code's, and not the interpreter's */
     bool knows_fonts;  /* it has asked for the font cache, or must not */
-    Template *origin;  /* what it was forked from, or NULL */
-    Sandbox *next;     /* in the pool's lists */
+    bool has_run_code;
+    Template *origin; /* what it was forked from, or NULL */
+    Sandbox *next;    /* in the pool's lists */
 };
 
 /* Borrows the blueprint. `template_channel` is for ROLE_FORK. */

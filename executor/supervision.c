@@ -19,6 +19,8 @@ enum {
      * where it was and flushes its files. */
     STEP_GRACE_MS = 1000,
     RUN_GRACE_MS = 200,
+    /* The runner ignores an interrupt that comes before it has read the job. */
+    REPEAT_INTERRUPT_MS = 300,
     /* After many small writes the pipes are left to fill a little, which spares both sides. */
     SMALL_READ_BYTES = 8 << 10,
     SMALL_READS_BEFORE_PAUSES = 64,
@@ -34,7 +36,7 @@ typedef struct {
     Record record;
     Phase phase;
     double deadline_ms; /* of this phase */
-    double next_look_ms, refused_since_ms, paused_until_ms;
+    double next_look_ms, interrupted_ms, refused_since_ms, paused_until_ms;
     bool reaper_has_deadline;
     bool closed[2], channel_closed;
     unsigned small_reads, tool_calls;
@@ -46,11 +48,18 @@ static void kill_all(Watch *watch)
     warden_ask(&watch->sandbox->warden, &(Control){.kind = CONTROL_KILL});
 }
 
+static void send_interrupt(Watch *watch)
+{
+    warden_ask(&watch->sandbox->warden, &(Control){.kind = CONTROL_INTERRUPT});
+    watch->interrupted_ms = clock_now_ms();
+}
+
 static void interrupt(Watch *watch)
 {
     watch->phase = PHASE_INTERRUPTED;
-    warden_ask(&watch->sandbox->warden, &(Control){.kind = CONTROL_INTERRUPT});
-    watch->deadline_ms = clock_now_ms() + (watch->job->keep_alive ? STEP_GRACE_MS : RUN_GRACE_MS);
+    send_interrupt(watch);
+    watch->deadline_ms =
+        watch->interrupted_ms + (watch->job->keep_alive ? STEP_GRACE_MS : RUN_GRACE_MS);
 }
 
 /* While a hook may keep this thread waiting, the reaper keeps the time. */
@@ -212,6 +221,8 @@ static void keep_time(Watch *watch)
     double now = clock_now_ms();
     if (now >= watch->next_look_ms)
         look_at_limits(watch, now);
+    if (watch->phase == PHASE_INTERRUPTED && now - watch->interrupted_ms >= REPEAT_INTERRUPT_MS)
+        send_interrupt(watch);
     if (now < watch->deadline_ms || watch->phase == PHASE_KILLED)
         return;
     if (watch->phase == PHASE_INTERRUPTED) {

@@ -27,8 +27,7 @@ static int spawn(const char *program, int input, pid_t *child)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     char *arguments[] = {"sandbox-reaper", NULL}, *no_environment[] = {NULL};
     int failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     if (!failure)
@@ -115,7 +114,10 @@ static bool await_confinement(Warden *warden, const Blueprint *blueprint, Error 
 {
     while (!warden->confined && !warden->ended && !warden->failure.kind)
         warden_listen(warden);
-    if (warden->confined && warden->scratch >= 0)
+    /* A memory limit too small even for that is a verdict, reached as for any ended jail. */
+    bool starved =
+        !warden->confined && warden->ended && cgroup_read(&warden->cgroup, COUNTER_OOM_KILLS) > 0;
+    if ((warden->confined || starved) && warden->scratch >= 0)
         return true;
     if (!warden->failure.kind)
         return error_set(err, ERROR_ISOLATION, "the sandbox ended while it was being set up");

@@ -37,8 +37,8 @@ def encode(text: str) -> bytes:
 
 
 def send(frames: list[tuple[int, bytes]]) -> None:
-    rest = memoryview(b"".join([
-        b"%b%c%b%b" % (MARK, kind, len(body).to_bytes(4, "little"), body) for kind, body in frames]))
+    rest = memoryview(b"".join([b"%b%c%b%b" % (MARK, kind, len(body).to_bytes(4, "little"), body)
+                                for kind, body in frames]))
     with lock:
         try:
             while rest:

@@ -25,7 +25,7 @@ def script_for(job: jobs.Job) -> str:
 
 
 def offer_main(spawn: Any) -> None:
-    """A spawned child imports the main script from its file, so one is written when first needed."""
+    """A spawned child imports the main script from its file, so one is written when needed."""
     import tempfile
     original = spawn.get_preparation_data
     scripts: dict[str, str] = {}

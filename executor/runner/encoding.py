@@ -13,7 +13,8 @@ else:
     from _json import encode_basestring as quote
 
 MAX_DEPTH = 200
-COLLECTIONS = (list, tuple, range, type({}.keys()), type({}.values()), type({}.items()))
+COLLECTIONS: tuple[type, ...] = (
+    list, tuple, range, type({}.keys()), type({}.values()), type({}.items()))
 
 
 class TooLarge(Exception):

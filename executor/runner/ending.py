@@ -3,7 +3,10 @@ from __future__ import annotations
 
 import _thread
 import gc
+import posix
 import sys
+
+from . import channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +25,7 @@ def quietly(action: Callable[[], object]) -> None:
 
 def flush_streams() -> None:
     for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
-        quietly(lambda: stream.flush())  # type: ignore[union-attr]
+        quietly(lambda: stream.flush())
 
 
 def depth_of(file: IOBase) -> int:
@@ -52,9 +55,21 @@ def release_data(namespace: dict[str, Any]) -> None:
             namespace.pop(name)
 
 
+def has_open_files() -> bool:
+    """A quick guess, from whether the first descriptor after the channel is in use."""
+    try:
+        posix.get_inheritable(channel.FD + 1)
+    except OSError:
+        return False
+    return True
+
+
 def end_step() -> None:
     call_if_imported("_airlock.figures", "save_open")
-    flush_streams()
+    if has_open_files():
+        flush_files(close=False)
+    else:
+        flush_streams()
 
 
 def end_program(namespace: dict[str, Any], wait_for_threads: bool) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 import errno
 import sys
 
-from . import channel, sources
+from . import channel, ending, sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,11 @@ HIDDEN_FILES = ("<airlock ", "<frozen importlib")
 
 
 def exit_code(error: BaseException) -> int:
-    if isinstance(error, SystemExit) and isinstance(error.code, int):
-        return error.code & 0xFF
+    """As the interpreter would choose it, which prints a SystemExit's code if it is no number."""
+    if isinstance(error, SystemExit):
+        if isinstance(error.code, int):
+            return error.code & 0xFF
+        ending.quietly(lambda: print(message_of(error), file=sys.stderr))
     return 1
 
 
@@ -69,7 +72,7 @@ def hide_runner(summary: TracebackException) -> None:
         if link is not None and id(link) not in seen:
             seen.add(id(link))
             link.stack[:] = [f for f in link.stack if not f.filename.startswith(HIDDEN_FILES)]
-            pending += [link.__cause__, link.__context__, *(getattr(link, "exceptions", 0) or ())]
+            pending += [link.__cause__, link.__context__, *(vars(link).get("exceptions") or ())]
 
 
 def traceback_of(error: BaseException) -> str:
@@ -121,4 +124,4 @@ def send_position(innermost: FrameType | None, file: str) -> None:
     import traceback
     stack = "".join(traceback.StackSummary.extract(f for f in reversed(frames)).format())
     if stack:
-        channel.send([(channel.TRACEBACK, shorten("Stopped at (most recent call last):\n" + stack))])
+        channel.send([(channel.TRACEBACK, shorten("Stopped (most recent call last):\n" + stack))])

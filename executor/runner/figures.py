@@ -54,7 +54,7 @@ def capture(figure: Any) -> None:
 def open_figures() -> list[Any]:
     helpers = sys.modules.get("matplotlib._pylab_helpers")
     managers = helpers.Gcf.get_all_fig_managers() if helpers else []
-    return [manager.canvas.figure for manager in sorted(managers, key=lambda m: m.num)]
+    return [manager.canvas.figure for manager in sorted(managers, key=lambda m: int(m.num))]
 
 
 def save_open() -> None:

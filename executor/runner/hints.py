@@ -48,7 +48,7 @@ def missing_package(error: ModuleNotFoundError) -> str:
             "a run. Use the standard library or an installed package, or choose another "
             "environment with --python.")
     unmounted = settings.get("unmounted")
-    return hint + (f" An editable install needs --mount: {listing(unmounted)}." if unmounted else "")
+    return f"{hint} Editable installs need --mount: {listing(unmounted)}." if unmounted else hint
 
 
 def no_network() -> str:

@@ -76,13 +76,13 @@ class Job:
 
     def outcome(self) -> tuple[int, list[tuple[int, bytes]]]:
         global current
+        afterwards = None if self.keep_alive else self  # a single run can be stopped until it exits
         try:
-            try:
-                current = self
-                status, report = self.attempt()
-            finally:
-                current = None if self.keep_alive else self
+            current = self
+            status, report = self.attempt()
+            current = afterwards
         except BaseException as error:
+            current = afterwards
             if not self.final_report:
                 from . import failures
                 return failures.exit_code(error), failures.report(error, self.file)

@@ -10,23 +10,27 @@ if TYPE_CHECKING:
 SEMAPHORE_BYTES = 64
 
 
-def overlook_attributes(os: Any) -> None:
+class Lenient:
     """No mode or date can be set. For the code's own files that is not worth failing over, as
-    shutil.copy() would."""
-    own_folder = os.path.dirname(settings.workspace) + "/"
+    shutil.copy() would. Not a function, which Python 3.9's pathlib would turn into a method."""
 
-    def lenient(original: Any) -> Any:
-        def change(path: Any, *args: Any, **kwargs: Any) -> None:
-            try:
-                original(path, *args, **kwargs)
-            except PermissionError:
-                os.stat(path, dir_fd=kwargs.get("dir_fd"))
-                place = own_folder if isinstance(path, int) else os.path.realpath(path)
-                if not os.fsdecode(place).startswith(own_folder):
-                    raise
-        return change
+    def __init__(self, os: Any, change: Any) -> None:
+        self.os, self.change = os, change
 
-    os.chmod, os.fchmod, os.utime = map(lenient, (os.chmod, os.fchmod, os.utime))
+    def __call__(self, path: Any, *args: Any, **kwargs: Any) -> None:
+        os = self.os
+        try:
+            self.change(path, *args, **kwargs)
+        except PermissionError:
+            os.stat(path, dir_fd=kwargs.get("dir_fd"))
+            own_folder = os.path.dirname(settings.workspace) + "/"
+            place = own_folder if isinstance(path, int) else os.fsdecode(os.path.realpath(path))
+            if not place.startswith(own_folder):
+                raise
+
+
+def overlook_attributes(os: Any) -> None:
+    os.chmod, os.fchmod, os.utime = (Lenient(os, f) for f in (os.chmod, os.fchmod, os.utime))
 
 
 def keep_semaphores_private(module: Any) -> None:

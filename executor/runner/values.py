@@ -34,7 +34,7 @@ def report(value: object, limit: int) -> list[tuple[int, bytes]]:
         return []
     if not hasattr(sys, "set_int_max_str_digits"):
         return frames_for(value, limit)
-    digits = sys.get_int_max_str_digits()  # type: ignore[attr-defined,unused-ignore]
+    digits = getattr(sys, "get_int_max_str_digits")()
     sys.set_int_max_str_digits(0)
     try:
         return frames_for(value, limit)

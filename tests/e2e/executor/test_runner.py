@@ -172,7 +172,8 @@ def test_numpy_and_pandas_values():
         frame = pd.DataFrame({"k": ["a", "b"], "n": [1, 2], "x": [0.5, None],
                               "at": pd.to_datetime(["2024-01-02", None])})
         [np.arange(4).reshape(2, 2), np.float32(0.1), np.int64(7), np.bool_(True), np.array(1.5),
-         np.datetime64("2024-01-02"), frame, frame.groupby("k")[["n"]].sum(), frame.n, frame.columns]
+         np.datetime64("2024-01-02"), frame, frame.groupby("k")[["n"]].sum(), frame.n,
+         frame.columns]
         """) == [[[0, 1], [2, 3]], 0.1, 7, True, 1.5, "2024-01-02",
                  [{"k": "a", "n": 1, "x": 0.5, "at": "2024-01-02T00:00:00"},
                   {"k": "b", "n": 2, "x": None, "at": None}],

@@ -86,3 +86,8 @@ def test_a_private_folder_is_removed_however_deep_and_closed(tmp_path):
             os.mkdir("closed", 0); os.mkdir("d"); os.chdir("d")
         """, level="landlock", env={"TMPDIR": str(tmp_path)})
     assert (result["limit"], os.listdir(tmp_path)) == ("disk", [])
+
+
+@pytest.mark.parametrize("memory", ["64K", "1M"])
+def test_too_little_memory_to_start_is_still_the_limit(memory):
+    assert run("import time; time.sleep(60)", "--memory", memory)["limit"] == "memory"
