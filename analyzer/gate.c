@@ -52,7 +52,7 @@ static bool set_up(Gate *gate, Error *err)
     size_t count, custom_count = options->custom_rules.count;
     const Rule *rules = catalog_rules(&count);
     gate->actions = calloc(count + custom_count, sizeof *gate->actions);
-    gate->patterns = calloc(custom_count + 1, sizeof *gate->patterns);
+    gate->patterns = calloc(custom_count + 1, sizeof(Pattern *));
     if (!gate->actions || !gate->patterns)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++)

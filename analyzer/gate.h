@@ -63,8 +63,9 @@ typedef struct {
 /* `memory` may be NULL. False only if airlock itself failed. Free the report in either case. */
 bool gate_check(const Gate *gate, const GateMemory *memory, SourceInput input, GateReport *report,
                 Error *err);
-/* Adds what the checked code binds to `memory`. It may have stopped anywhere, so a name keeps its
- * old meanings too. The report's syntax must be SYNTAX_OK; its verdict does not matter. */
+/* Adds what the checked code binds to `memory`. It may have stopped at any statement that can fail,
+ * so a name bound after that keeps its old meanings too. The report's syntax must be SYNTAX_OK; its
+ * verdict does not matter. */
 bool gate_learn(const Gate *gate, GateMemory *memory, const GateReport *report, Error *err);
 /* The same for code that is known to have run to its end, such as a prelude. What it surely binds
  * loses its old meanings, so that its own function named `compile` passes later. */

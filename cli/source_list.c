@@ -1,60 +1,80 @@
 #include "cli/source_list.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
+typedef struct {
+    Arena *arena;
+    SourceList *list;
+    StringList suffixes;
+} Walk;
+
+static bool add(const Walk *walk, const char *path, int problem)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return problem != ENOMEM && ARENA_PUSH(walk->arena, walk->list, (ListedSource){path, problem});
 }
 
-static bool is_source(const FTSENT *entry, StringList suffixes)
+static int is_wanted(const struct dirent *entry)
 {
-    struct stat status;
-    if (entry->fts_info == FTS_D || entry->fts_info == FTS_DP)
-        return false;
+    const char *name = entry->d_name;
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, ".git") != 0;
+}
+
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool has_suffix(const char *name, StringList suffixes)
+{
     for (size_t i = 0; i < suffixes.count; i++)
-        if (span_ends_with(span_of(entry->fts_name), suffixes.items[i]))
-            return stat(entry->fts_path, &status) != 0 || S_ISREG(status.st_mode);
+        if (span_ends_with(span_of(name), suffixes.items[i]))
+            return true;
     return false;
 }
 
-static bool add(Arena *arena, SourceList *list, const char *path, int problem)
+static bool add_folder(const Walk *walk, const char *folder);
+
+static bool add_entry(const Walk *walk, const char *folder, const struct dirent *entry)
 {
-    const char *copy = arena_copy(arena, span_of(path));
-    return copy && problem != ENOMEM && ARENA_PUSH(arena, list, (ListedSource){copy, problem});
+    bool is_source = has_suffix(entry->d_name, walk->suffixes);
+    if (!is_source && entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN)
+        return true;
+    const char *slash = span_ends_with(span_of(folder), "/") ? "" : "/";
+    const char *path = arena_printf(walk->arena, "%s%s%s", folder, slash, entry->d_name);
+    if (!path || entry->d_type == DT_REG)
+        return path && add(walk, path, 0);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return add(walk, path, errno);
+    if (S_ISDIR(status.st_mode))
+        return add_folder(walk, path);
+    /* A broken link is listed, so that reading it reports why. */
+    bool is_file = stat(path, &status) != 0 || S_ISREG(status.st_mode);
+    return !is_source || !is_file || add(walk, path, 0);
 }
 
-static bool add_folder(Arena *arena, SourceList *list, const char *path, StringList suffixes)
+/* PATH_MAX bounds the recursion: a longer path cannot be opened. */
+static bool add_folder(const Walk *walk, const char *folder)
 {
-    char *const roots[] = {(char *)path, NULL};
-    FTS *walk =
-        fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_names);
-    if (!walk)
-        return add(arena, list, path, errno);
-    bool added = true;
-    FTSENT *entry;
-    while (added && (errno = 0, entry = fts_read(walk))) {
-        if (entry->fts_info == FTS_D && entry->fts_level > 0 && !strcmp(entry->fts_name, ".git"))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR
-                 || entry->fts_info == FTS_NS)
-            added = add(arena, list, entry->fts_path, entry->fts_errno);
-        else if (is_source(entry, suffixes))
-            added = add(arena, list, entry->fts_path, 0);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_wanted, compare_names);
+    bool added = count >= 0 || add(walk, folder, errno);
+    for (int i = 0; i < count; i++) {
+        added = added && add_entry(walk, folder, entries[i]);
+        free(entries[i]);
     }
-    if (added && errno)
-        added = add(arena, list, path, errno);
-    fts_close(walk);
+    free(entries);
     return added;
 }
 
 bool source_list_add(Arena *arena, SourceList *list, const char *path, StringList suffixes,
                      Error *err)
 {
+    Walk walk = {arena, list, suffixes};
     struct stat status;
     bool is_folder = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    return (is_folder ? add_folder(arena, list, path, suffixes) : add(arena, list, path, 0))
-        || error_no_memory(err);
+    return (is_folder ? add_folder(&walk, path) : add(&walk, path, 0)) || error_no_memory(err);
 }

@@ -14,6 +14,7 @@ typedef struct {
 } SourceList;
 
 /* Adds `path`, or if it is a folder each regular file beneath it that ends in one of `suffixes`,
- * sorted by name. Links to folders inside it are not followed. False if memory ran out. */
+ * sorted by name. Links to folders inside it are not followed. Borrows `path`. False if memory ran
+ * out. */
 bool source_list_add(Arena *arena, SourceList *list, const char *path, StringList suffixes,
                      Error *err);

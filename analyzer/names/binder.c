@@ -51,7 +51,8 @@ static void add_to_trail(Binder *binder, Variable *variable)
     typeof(binder->trail) *trail = &binder->trail;
     if (trail->count == trail->capacity) {
         trail->capacity = 2 * trail->capacity + 32;
-        Variable **items = arena_array(&binder->analysis->arena, trail->capacity, sizeof *items);
+        Variable **items =
+            arena_array(&binder->analysis->arena, trail->capacity, sizeof(Variable *));
         for (size_t i = 0; i < trail->count; i++)
             items[i] = trail->items[i];
         trail->items = items;

@@ -186,14 +186,40 @@ static bool learn_values(GateMemory *memory, Analysis *analysis, Global *global,
     return true;
 }
 
+static bool cannot_fail(const Node *node, void *context)
+{
+    if (node->kind == NODE_FUNCTION_DEF) {
+        for (size_t i = 0; i < node->function.parameters.count; i++)
+            if (!node_each_child(node->function.parameters.items[i], cannot_fail, context))
+                return false;
+        return node->function.decorators.count == 0 && !node->function.returns;
+    }
+    if (node->kind == NODE_NAME)
+        return node->context == CONTEXT_STORE;
+    bool is_plain =
+        node->kind == NODE_ASSIGN || node->kind == NODE_EXPR || node->kind == NODE_CONSTANT;
+    return is_plain && node_each_child(node, cannot_fail, context);
+}
+
+/* The offset that the code surely got to. */
+static uint32_t offset_reached(const Analysis *analysis, bool ran_to_its_end)
+{
+    NodeList block = analysis->syntax->module->block;
+    uint32_t offset = 0;
+    for (size_t i = 0; i < block.count && cannot_fail(block.items[i], NULL); i++)
+        offset = block.items[i]->end;
+    return ran_to_its_end ? UINT32_MAX : offset;
+}
+
 bool memory_learn(GateMemory *memory, Analysis *analysis, bool ran_to_its_end)
 {
+    uint32_t reached = offset_reached(analysis, ran_to_its_end);
     for (const Variable *variable = analysis->globals; variable; variable = variable->next_global) {
         if (!variable->is_bound)
             continue;
         Global *global = add_global(memory, variable->name);
         Values values = variable->cell.values ? variable->cell.values : UNKNOWN;
-        bool is_sure = ran_to_its_end && variable_is_sure(variable, UINT32_MAX);
+        bool is_sure = variable_is_sure(variable, reached);
         if (global && is_sure)
             global->meanings.count = 0;
         if (!global || !learn_values(memory, analysis, global, values))

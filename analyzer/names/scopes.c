@@ -138,8 +138,11 @@ static Values load_fallback(Analysis *analysis, Variable *variable)
     Recalled recalled = memory_recall(analysis, variable->name);
     variable->fallback = recalled.values;
     if (!recalled.is_sure || variable->is_deleted || variable->ends_a_handler) {
-        Values unbound =
-            symbol_unbound(analysis, variable->name, variable->is_bound || recalled.values);
+        /* Memory knows what the caller imported, so a name in it can only fall back to a built-in.
+         */
+        Values unbound = recalled.values
+                           ? symbol_builtin(analysis, variable->name)
+                           : symbol_unbound(analysis, variable->name, variable->is_bound);
         variable->fallback = values_join(analysis, variable->fallback, unbound);
     }
     return variable->fallback;

@@ -116,10 +116,18 @@ Values symbol_held_as(Analysis *analysis, Span name)
     return module && is_distinctive(module) ? symbol_meanings(analysis, module, POSSIBLE) : NULL;
 }
 
+Values symbol_builtin(Analysis *analysis, Span name)
+{
+    if (!entry_child(analysis->builtins->entry, name))
+        return NULL;
+    return symbol_meanings(analysis, symbol_child(analysis, analysis->builtins, name), CERTAIN);
+}
+
 Values symbol_unbound(Analysis *analysis, Span name, bool is_bound_elsewhere)
 {
-    if (entry_child(analysis->builtins->entry, name))
-        return symbol_meanings(analysis, symbol_child(analysis, analysis->builtins, name), CERTAIN);
+    Values builtin = symbol_builtin(analysis, name);
+    if (builtin)
+        return builtin;
     Values values = is_bound_elsewhere ? NULL : UNKNOWN;
     Symbol *module = module_called(analysis, name);
     if (module) {

@@ -19,6 +19,8 @@ Values symbol_meanings(Analysis *analysis, Symbol *symbol, Certainty certainty);
 Values symbol_member(Analysis *analysis, const Value *value, Span name);
 /* The module that `x.name` may be for an unknown x, or NULL. */
 Values symbol_held_as(Analysis *analysis, Span name);
+/* The built-in of this name if the catalog lists it, or NULL. */
+Values symbol_builtin(Analysis *analysis, Span name);
 /* What a global that is not bound may be: a built-in, or a module that the caller imported. */
 Values symbol_unbound(Analysis *analysis, Span name, bool is_bound_elsewhere);
 

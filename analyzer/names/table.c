@@ -33,7 +33,7 @@ static bool grow(Table *table, Arena *arena)
 {
     Table old = *table;
     size_t capacity = old.capacity ? 4 * old.capacity : FIRST_CAPACITY;
-    TableItem **slots = arena_array(arena, capacity, sizeof *slots);
+    TableItem **slots = arena_array(arena, capacity, sizeof(TableItem *));
     if (!slots)
         return false;
     table->slots = slots;

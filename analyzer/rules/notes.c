@@ -72,7 +72,7 @@ static Notes sorted_notes(Analysis *analysis)
             ARENA_PUSH(&analysis->arena, &notes, note);
         }
     if (notes.count > 1)
-        qsort(notes.items, notes.count, sizeof *notes.items, compare_notes);
+        qsort(notes.items, notes.count, sizeof(Note *), compare_notes);
     return notes;
 }
 
@@ -124,7 +124,7 @@ static const char *shown(Arena *arena, Span text)
         at += size ? size : 1;
     }
     if (at < text.length)
-        strcpy(out + length, "...");
+        memset(out + length, '.', 3);
     return out;
 }
 
@@ -132,12 +132,10 @@ static const char *shown(Arena *arena, Span text)
 static const char *other_spelling(Arena *arena, const Source *source, const Note *note)
 {
     Span text = {source->code.data + note->start, note->end - note->start};
-    Span own = span_of(note->symbol->dotted);
     for (size_t i = 0; i < text.length; i++)
         if (i == MAX_SUBJECT_BYTES || strchr(" \t\n\\([{\"'*", text.data[i]))
             return NULL;
-    bool is_prefix = text.length >= own.length && memcmp(text.data, own.data, own.length) == 0;
-    return is_prefix ? NULL : shown(arena, text);
+    return span_starts_with(text, note->symbol->dotted) ? NULL : shown(arena, text);
 }
 
 static const char *message_of(Arena *arena, const Source *source, const Note *note,

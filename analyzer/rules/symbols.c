@@ -12,9 +12,8 @@ static bool pattern_covers(const char *pattern, const char *name, bool or_member
         if (*pattern == '*') {
             after_star = ++pattern;
             retry = name;
-        } else if (!*pattern && (!*name || *name == '.')) {
-            return true;
-        } else if (!*name && or_member && (*pattern == '.' || after_star)) {
+        } else if (*pattern ? !*name && or_member && (*pattern == '.' || after_star)
+                            : !*name || *name == '.') {
             return true;
         } else if (*name && *pattern == *name) {
             pattern++;

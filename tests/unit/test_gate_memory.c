@@ -54,6 +54,17 @@ TEST(a_step_that_may_have_stopped_keeps_old_meanings)
     gate_memory_free(memory);
 }
 
+TEST(an_earlier_steps_names_are_no_modules_or_built_ins)
+{
+    GateMemory *memory = memory_from(NULL);
+    step(memory, "def eval(tree, depth=0): pass\nresource = code = socket = requests = os = f()",
+         gate_learn);
+    assert_int_equal(
+        step(memory, "eval(resource['id'], code.strip(), socket, requests.get(1), os)", NULL),
+        ACTION_ALLOW);
+    gate_memory_free(memory);
+}
+
 TEST(the_callers_variables_are_bound)
 {
     GateMemory *memory = memory_from(NULL);
@@ -69,7 +80,7 @@ TEST(a_long_session_keeps_what_matters)
     GateMemory *memory = memory_from(NULL);
     for (int i = 0; i < 200; i++) {
         char code[64];
-        snprintf(code, sizeof code, i == 150 ? "p = '/etc/shadow'" : "p = '%d.csv'", i);
+        snprintf(code, sizeof code, i == 150 ? "f(); p = '/etc/shadow'" : "f(); p = '%d.csv'", i);
         step(memory, code, gate_learn);
         assert_int_equal(step(memory, "open(p)", NULL), i < 150 ? ACTION_ALLOW : ACTION_REJECT);
     }
@@ -86,6 +97,7 @@ TEST(mounted_paths_may_be_read)
 
 RUN_TESTS(cmocka_unit_test(aliases_carry_over_steps_and_into_copies),
           cmocka_unit_test(a_step_that_may_have_stopped_keeps_old_meanings),
+          cmocka_unit_test(an_earlier_steps_names_are_no_modules_or_built_ins),
           cmocka_unit_test(the_callers_variables_are_bound),
           cmocka_unit_test(a_long_session_keeps_what_matters),
           cmocka_unit_test(mounted_paths_may_be_read))
