@@ -4,9 +4,13 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <linux/mount.h>
@@ -121,13 +125,36 @@ static bool open_up(const Jail *jail, int source, const char *name, Error *err)
     return error_hint(err, "The code never runs as root. Let others read it: chmod -R o+rX");
 }
 
+typedef struct {
+    Jail *jail;
+    Error *err;
+} Errand;
+
+static int run_errand(void *context)
+{
+    const Errand *errand = context;
+    return open_sources(errand->jail, errand->err) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* A container's root may lack the right to mount. A child that shares our memory and descriptors
+ * has it in namespaces of its own, where it still owns root's folders. */
+static void open_sources_by_errand(Jail *jail, Error *err)
+{
+    _Alignas(16) char stack[64 << 10];
+    int flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_VM | CLONE_FILES | CLONE_VFORK | SIGCHLD;
+    pid_t child = clone(run_errand, stack + sizeof stack, flags, &(Errand){jail, err});
+    if (child > 0)
+        waitpid(child, NULL, 0);
+}
+
 bool mounts_open_as_root(Jail *jail, Error *err)
 {
     if (jail->plan.settings.host_id == 0)
         return true;
-    /* In a container root may lack the right, and gains it in the new namespace as others do. */
     if (!open_sources(jail, err))
-        return err->system_errno == EPERM || err->system_errno == ENOSYS;
+        open_sources_by_errand(jail, err);
+    if (!jail->sources)
+        return true; /* the reaper tries again, and knows better what is wrong */
     for (size_t i = 0; i < jail->plan.view.count; i++)
         if (!open_up(jail, jail->sources[i], jail->plan.view.items[i].source, err))
             return false;

@@ -54,6 +54,9 @@ bool private_folder_make(Jail *jail, Error *err)
     if (made && furnish(jail))
         return true;
     error_set_errno(err, ERROR_ISOLATION, "cannot make the workspace %s", path);
+    if (errno == EPERM && owner != 0)
+        return error_hint(err, "Run airlock as an ordinary user, or leave root the capabilities "
+                               "CHOWN, SETUID and SETGID.");
     return error_hint(err, "Set TMPDIR to a folder that can be written.");
 }
 

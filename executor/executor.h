@@ -153,6 +153,9 @@ typedef struct {
 bool sandbox_run(Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err);
 void outcome_free(Outcome *outcome);
 
+/* Whether it can take another job: its interpreter may end between two. Does not wait. */
+bool sandbox_is_alive(Sandbox *sandbox);
+
 /* The workspace folder, borrowed until the sandbox is released. Its contents are hostile. */
 int sandbox_workspace(const Sandbox *sandbox);
 /* For a walk of the workspace after a run. For a folder: whether to enter it. For anything else:

@@ -126,6 +126,11 @@ bool sandbox_add_file(Sandbox *sandbox, const char *path, Span contents, Error *
     return workspace_add_file(&sandbox->workspace, path, contents, err);
 }
 
+bool sandbox_is_alive(Sandbox *sandbox)
+{
+    return warden_is_alive(&sandbox->warden);
+}
+
 int sandbox_workspace(const Sandbox *sandbox)
 {
     return sandbox->workspace.folder;

@@ -1,10 +1,12 @@
 """Inputs, mounts and the environment, as the code sees them."""
 import os
 import socket
+import subprocess
 
 import pytest
 
 from support.executor import artifacts, both_levels, run, value
+from support.program import AIRLOCK, environment
 
 COPIED = 64 << 20
 
@@ -122,3 +124,13 @@ def test_the_environment_overrides_the_defaults():
 def test_an_interpreter_that_cannot_start_is_no_verdict_on_the_code():
     result = run("1", "--env", "PYTHONHOME=/nowhere")
     assert (result["status"], result["error"]["type"]) == ("failed", "IsolationError")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="NOT TESTED: only root gives up its identity")
+def test_root_without_the_right_to_mount_reaches_under_a_closed_folder(tmp_path):
+    tmp_path.chmod(0o700)
+    inner = sparse(tmp_path / "inner", 5)
+    done = subprocess.run(
+        ["setpriv", "--bounding-set", "-sys_admin", AIRLOCK, "run", "--mount", inner, "-c",
+         f"print(open('{inner}').read())"], capture_output=True, text=True, env=environment())
+    assert done.stdout == "start\n", done.stderr
