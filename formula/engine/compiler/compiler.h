@@ -175,6 +175,7 @@ Register compile_conditional(Compiler *c, const Node *node, Register into);
 
 /* Each of `nodes` into consecutive registers; returns the first. */
 Register compile_consecutive(Compiler *c, NodeList nodes);
+/* Whether any is `*items` or `**entries`. */
 bool has_star(NodeList nodes);
 Register compile_sequence(Compiler *c, ValueType type, NodeList items, Register into);
 Register compile_dict(Compiler *c, const Node *node, Register into);

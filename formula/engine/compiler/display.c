@@ -25,12 +25,27 @@ static bool splits_number(const char *code, uint32_t comma)
     return start < comma && !is_name_byte(before) && !(before == '.' && after == '.');
 }
 
-bool has_decimal_comma(const Compiler *c, const Node *node)
+static bool any_splits_number(const Compiler *c, NodeList items)
 {
-    for (size_t i = 0; node->kind == NODE_TUPLE && i + 1 < node->items.count; i++)
-        if (splits_number(c->source->code.data, node->items.items[i]->end))
+    for (size_t i = 0; i + 1 < items.count; i++)
+        if (splits_number(c->source->code.data, items.items[i]->end))
             return true;
     return false;
+}
+
+bool has_decimal_comma(const Compiler *c, const Node *node)
+{
+    return node->kind == NODE_TUPLE && any_splits_number(c, node->items);
+}
+
+/* Whoever writes min(x, 1,5) puts a space after the commas that separate. */
+static void check_spacing(Compiler *c, NodeList items)
+{
+    bool is_spaced = false;
+    for (size_t i = 0; i + 1 < items.count; i++)
+        is_spaced |= strncmp(c->source->code.data + items.items[i]->end, ", ", 2) == 0;
+    if (is_spaced && any_splits_number(c, items))
+        emit(c, (Instruction){DO_MISTAKE, MISTAKE_DECIMAL_COMMA});
 }
 
 Register compile_consecutive(Compiler *c, NodeList nodes)
@@ -56,6 +71,7 @@ bool has_star(NodeList nodes)
 
 Register compile_sequence(Compiler *c, ValueType type, NodeList items, Register into)
 {
+    check_spacing(c, items);
     if (!has_star(items)) {
         Register first = compile_consecutive(c, items);
         return emit_into(c, into,
@@ -139,6 +155,7 @@ static int32_t compile_arguments(Compiler *c, const Node *node)
     CallSite site = {temporaries(c, args.count + keywords.count), args.count, keywords.count,
                      names};
     Register next = site.first;
+    check_spacing(c, args);
     for (size_t i = 0; i < args.count; i++)
         compile_argument(c, args.items[i], i == 0 && applies_first_argument(node->call.function),
                          next++);

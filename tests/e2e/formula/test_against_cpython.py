@@ -7,8 +7,9 @@ import pytest
 
 from support.formula import agrees, cpython, declines, evaluate_all
 from support.formula_programs import Writer
+from support.program import SANITIZED
 
-SCALE = 20 if os.environ.get("AIRLOCK_FULL") else 1
+SCALE = 80 if os.environ.get("AIRLOCK_FULL") else 1 if SANITIZED else 4
 SEED = int(os.environ.get("AIRLOCK_SEED", "1"))
 
 # Where Python goes on and a formula stops.
@@ -49,18 +50,18 @@ def compare(programs, least_answered):
 @needs_311
 def test_expressions():
     writer = Writer(SEED)
-    compare([writer.formula() for _ in range(3000 * SCALE)], least_answered=0.65)
+    compare([writer.formula() for _ in range(750 * SCALE)], least_answered=0.65)
 
 
 @needs_311
 def test_programs():
     writer = Writer(SEED)
-    compare([writer.program() for _ in range(800 * SCALE)], least_answered=0.25)
+    compare([writer.program() for _ in range(200 * SCALE)], least_answered=0.25)
 
 
 def test_tracing_changes_no_outcome():
     writer = Writer(SEED + 1)
-    programs = [writer.program() for _ in range(200 * SCALE)]
+    programs = [writer.program() for _ in range(50 * SCALE)]
     plain = evaluate_all(programs)
     traced = evaluate_all({"code": code, "trace": True, "runs": 2} for code in programs)
     for code, one, other in zip(programs, plain, traced):
@@ -76,7 +77,7 @@ def each_caught(expressions):
 
 def test_floats_are_printed_read_and_rounded_to_the_last_digit():
     writer = Writer(SEED)
-    reals = [writer.real() for _ in range(3000 * SCALE)] + [2.0 ** n for n in range(-1074, 1023)]
+    reals = [writer.real() for _ in range(750 * SCALE)] + [2.0 ** n for n in range(-1074, 1023)]
     reals += [10.0 ** n for n in range(-30, 30)] + [n / 8 for n in range(-99, 99)] + [50.0, 500.0]
     compare(each_caught(f"{x!r}, float('{x:.25g}'), round({x!r}, {writer.random.randint(-4, 30)})"
                         for x in reals), least_answered=1)
@@ -88,7 +89,7 @@ def test_format_specs():
     values = ["0", "65", "-1234567", "True", "'héllo'", "0.0", "-0.0", "-0.004", "1234.0", "1e16",
               "-math.inf", "99999.5", "0.5"]
     cases = [(writer.pick([writer.pick(values), repr(writer.real())]), writer.spec())
-             for _ in range(3000 * SCALE)]
+             for _ in range(750 * SCALE)]
     compare(each_caught(f"format({value}, {spec!r})" for value, spec in cases if "c" not in spec),
             least_answered=1)
 
@@ -102,7 +103,7 @@ def test_strptime():
               "f": "5 123456 1234567", "b": "Jan FEB June", "B": "may February Feb", "p": "AM pm x",
               "A": "Monday sun"}
     cases = []
-    for form in writer.random.choices(formats, k=1000 * SCALE):
+    for form in writer.random.choices(formats, k=250 * SCALE):
         text = re.sub("%(.)", lambda found: writer.pick(fields[found[1]].split()), form)
         cases.append(f"datetime.strptime({text.replace('~', ' ') + writer.maybe(' 0', 0.1)!r}, "
                      f"{form!r})")

@@ -85,6 +85,8 @@ ERRORS = {
     "x = 1.234,5": ("SyntaxError", "decimal point"),
     "(1,5)*2": ("SyntaxError", "decimal point"),
     "70 / (1,75 ** 2)": ("SyntaxError", "decimal point"),
+    "min(3, 1,5)": ("SyntaxError", "decimal point"),
+    "sum([1,5, 2,5])": ("SyntaxError", "decimal point"),
     "math.sqrt(1,5)": ("TypeError", "not a comma"),
     "max(1, float('nan'))": ("ValueError", "NaN"),
     "max(1, math.nan)": ("ValueError", "NaN"),
