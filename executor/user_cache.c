@@ -1,6 +1,5 @@
 #include "executor/user_cache.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/codec.h"
+#include "base/folder.h"
 #include "base/io.h"
 
 enum { KEPT_SECONDS = 31 * 24 * 60 * 60 };
@@ -82,18 +82,13 @@ bool user_cache_read(int folder, const char *name, size_t limit, Buffer *out)
 /* Each throw-away environment leaves entries behind. */
 static void drop_old_files(int folder)
 {
-    AUTO_FD copy = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = copy < 0 ? NULL : fdopendir(copy);
-    if (!listing)
-        return;
-    fd_take(&copy);
+    AUTO_FOLDER listing = folder_open(folder, ".");
     time_t oldest = time(NULL) - KEPT_SECONDS;
     struct stat status;
-    for (struct dirent *entry; (entry = readdir(listing));)
-        if (fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0
-            && S_ISREG(status.st_mode) && status.st_mtime < oldest)
-            unlinkat(folder, entry->d_name, 0);
-    closedir(listing);
+    for (const char *name; listing && (name = folder_next(listing));)
+        if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode)
+            && status.st_mtime < oldest)
+            unlinkat(folder, name, 0);
 }
 
 bool user_cache_write(int folder, const char *name, Span contents)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,16 @@ def test_a_doubtful_cache_entry_is_not_used(find, counted, tmp_path, spoil):
     first = find(wrapper)
     spoil(next((tmp_path / "home/.cache/airlock").iterdir()))
     assert (find(wrapper)["paths"], starts()) == (first["paths"], 2)
+
+
+def test_entries_are_dropped_after_a_month(find, tmp_path):
+    cache = tmp_path / "home/.cache/airlock"
+    cache.mkdir(mode=0o700, parents=True)
+    for days in (30, 32):
+        (cache / f"aged-{days}").touch()
+        os.utime(cache / f"aged-{days}", (time.time() - days * 86400,) * 2)
+    find(PYTHON)
+    assert [entry.name for entry in cache.glob("aged-*")] == ["aged-30"]
 
 
 def test_a_cache_folder_open_to_others_or_a_missing_home_is_passed_over(find, tmp_path):
