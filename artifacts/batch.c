@@ -193,6 +193,15 @@ static void show_progress(const Shared *shared)
                            shared->bytes_done);
 }
 
+static void count_bytes(void *context, size_t bytes)
+{
+    Shared *shared = context;
+    pthread_mutex_lock(&shared->lock);
+    shared->bytes_done += bytes;
+    show_progress(shared);
+    pthread_mutex_unlock(&shared->lock);
+}
+
 /* Called under the lock, which it lets go of while it works. */
 static void do_next(Shared *shared, Judge *judge)
 {
@@ -211,7 +220,6 @@ static void do_next(Shared *shared, Judge *judge)
     }
     arena_free(&job.arena);
     shared->done++;
-    shared->bytes_done += job.entry->size;
     show_progress(shared);
 }
 
@@ -219,7 +227,8 @@ static void *work(void *context)
 {
     Shared *shared = context;
     const Batch *batch = shared->batch;
-    Judge judge = {batch->options, &batch->verdicts, batch->delivery->kind != DELIVER_NOTHING};
+    Judge judge = {batch->options, &batch->verdicts, batch->delivery->kind != DELIVER_NOTHING,
+                   count_bytes, shared};
     pthread_mutex_lock(&shared->lock);
     while (!shared->failed && shared->next < shared->report->count)
         do_next(shared, &judge);

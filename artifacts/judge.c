@@ -29,7 +29,7 @@ typedef struct {
     Spool output;
     bool rewritten; /* the hash is now of the output */
     struct sha256_ctx hash;
-    uint64_t hashed;
+    uint64_t hashed, input_hashed;
     bool finished, needs_pdf, host_failed;
 } Exchange;
 
@@ -80,7 +80,8 @@ static int reopen_read_only(int fd)
 static bool may_need_scratch(const Exchange *x)
 {
     Format format = file_type_of(span_of(x->artifact->path))->format;
-    return x->input->fd >= 0 || format == FORMAT_ZIP || format == FORMAT_GZIP;
+    return x->input->fd >= 0 || format == FORMAT_ZIP || format == FORMAT_GZIP
+        || format == FORMAT_OFFICE;
 }
 
 static WireResult send_request(Exchange *x)
@@ -114,6 +115,7 @@ static WireResult hash_some_input(Exchange *x)
         return fail_to_store(x);
     sha256_update(&x->hash, length, (const uint8_t *)x->judge->frame.data);
     x->hashed += length;
+    x->judge->on_progress(x->judge->context, length);
     return WIRE_OK;
 }
 
@@ -121,11 +123,14 @@ static WireResult take_output(Exchange *x, Span bytes)
 {
     if (!x->rewritten) {
         sha256_init(&x->hash);
+        x->input_hashed = x->hashed;
         x->hashed = 0;
         x->rewritten = true;
     }
     sha256_update(&x->hash, bytes.length, (const uint8_t *)bytes.data);
     x->hashed += bytes.length;
+    if (x->hashed > x->input_hashed)
+        x->judge->on_progress(x->judge->context, bytes.length);
     if (x->hashed > x->input->size * MAX_GROWTH + GROWTH_ALLOWANCE)
         return WIRE_BROKEN;
     return !x->judge->keep_output || spool_append(&x->output, bytes) ? WIRE_OK : fail_to_store(x);

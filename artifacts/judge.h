@@ -4,11 +4,13 @@
 
 #include "artifacts/parser_process.h"
 
-/* One thread's means of judging. Start with the first three members set and the rest zero. */
+/* One thread's means of judging. Start with the members before `parser` set and the rest zero. */
 typedef struct {
     const ScanOptions *options;
     const RuleVerdicts *verdicts;
     bool keep_output; /* false when only the size and hash of sanitised bytes are wanted */
+    void (*on_progress)(void *context, size_t bytes); /* as more of a file is hashed */
+    void *context;
     ParserProcess parser;
     Buffer frame;
 } Judge;

@@ -4,7 +4,7 @@
 #include "artifacts/parser/csv_cell.h"
 #include "artifacts/parser/csv_quoting.h"
 #include "artifacts/parser/csv_search.h"
-#include "artifacts/parser/encoding.h"
+#include "artifacts/parser/csv_wide.h"
 #include "artifacts/parser/formats.h"
 
 /* One for each separator, and the last for all at once, as LibreOffice's dialog offers them. */
@@ -98,6 +98,17 @@ static void defuse(Table *table, size_t start, size_t trigger)
     table->rewriting = true;
 }
 
+static bool is_data(Table *table, size_t after_sign, char opener, bool quoted)
+{
+    SignedCell cell = {span_skip(table->text, after_sign), table->separators, opener, quoted};
+    if (csv_signed_cell_is_data(cell))
+        return true;
+    /* Only now is it worth following the quotes. */
+    Quoting *by_tab = &table->readers[strchr(table->separators, '\t') - table->separators];
+    cell.tabs_split = !quoting_protects(by_tab, after_sign - 1);
+    return cell.tabs_split && csv_signed_cell_is_data(cell);
+}
+
 /* Looks back from a trigger, over blanks and quotes, for each place where its cell could start. */
 static void judge_trigger(void *context, size_t trigger)
 {
@@ -105,13 +116,11 @@ static void judge_trigger(void *context, size_t trigger)
     bool sign;
     size_t length = csv_trigger_length(span_skip(table->text, trigger), &sign);
     size_t start = trigger, quotes = 0;
-    for (size_t at = trigger; length > 0; at--) {
+    /* One quote opens the cell, and two are an empty string. More are text. */
+    for (size_t at = trigger; length > 0 && quotes <= 2; at--) {
         char c = at ? table->text.data[at - 1] : '\n';
-        /* A single quote opens the cell, and two are an empty string. More are text. */
-        if (is_one_of(c, table->separators) && quotes <= 2
-            && !(sign
-                 && csv_signed_cell_is_data(span_skip(table->text, trigger + length), c,
-                                            quotes == 1, table->separators))
+        if (is_one_of(c, table->separators)
+            && !(sign && is_data(table, trigger + length, c, quotes == 1))
             && (at == 0 || separates(table, at - 1))) {
             defuse(table, start, trigger);
             return;
@@ -123,25 +132,16 @@ static void judge_trigger(void *context, size_t trigger)
     }
 }
 
-/* Without a mark, most readers take UTF-16 for bytes, and drop the NULs. Then half of a character
- * that is not Latin could start a formula, and no apostrophe can go there. */
-static bool reads_the_same_as_bytes(const Table *table)
+static void check_as_bytes(Table *table)
 {
-    Span bytes = table->subject->bytes;
-    bool in_cell_start = true, all_latin = true; /* since the last separator */
-    for (size_t i = 0; i < bytes.length; i++) {
-        char c = bytes.data[i];
-        bool is_latin = number_at(bytes, i - i % table->encoding.unit, table->encoding.unit,
-                                  table->encoding.big_endian)
-                      < 0x80;
-        if (is_one_of(c, "=+-@") && in_cell_start && !(is_latin && all_latin))
-            return false;
-        bool separator = is_one_of(c, table->separators);
-        all_latin = is_latin && (all_latin || separator);
-        in_cell_start = separator || (in_cell_start && ((uint8_t)c <= ' ' || c == '"'));
-        inquiry_count_read(table->subject->inquiry, 1);
-    }
-    return true;
+    ByteReading reading =
+        csv_read_wide_as_bytes(table->subject, table->encoding, table->separators);
+    if (reading.hides_formula)
+        reject(
+            table->subject, RULE_FILE_MISMATCH,
+            "it is UTF-16 or UTF-32, but holds a formula if read as UTF-8; save it as utf-8-sig");
+    for (size_t i = 0; i < table->reader_count; i++)
+        table->readers[i].lost = reading.hides_quote;
 }
 
 /* Excel opens this as SYLK, which can hold macros. A first column named ID is not enough. */
@@ -159,10 +159,8 @@ void csv_inspect(Subject *subject, Span text)
         return;
     if (is_sylk(text))
         reject(subject, RULE_FILE_MISMATCH, "the content is a SYLK sheet, which Excel would run");
-    if ((table.encoding.unit == 4 || (table.encoding.unit == 2 && !table.encoding.mark))
-        && !reads_the_same_as_bytes(&table))
-        reject(subject, RULE_FILE_MISMATCH,
-               "it is UTF-32 or unmarked UTF-16, and holds a formula if read as bytes");
+    if (table.encoding.unit > 1)
+        check_as_bytes(&table);
     for (size_t from = 0; from < text.length; from += CHUNK_BYTES) {
         /* Keeping up lets the scanner hash and store while this goes on. */
         if (table.rewriting && table.text_written + CHUNK_BYTES < from && table.encoding.unit == 1

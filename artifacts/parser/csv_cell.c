@@ -68,9 +68,16 @@ static size_t word_length(Span text)
     while (is_letter(char_at(text, length)))
         length++;
     if (is_listed("inf infinity nan ve", slice(text, 0, length))
-        && !is_digit(char_at(text, length)))
+        && !is_one_of(char_at(text, length), "0123456789("))
         return length;
     return span_starts_with(text, "\xE2\x88\x9E") ? 3 : 0;
+}
+
+static Span skip_blanks(Span text)
+{
+    while (text.length > 0 && (text.data[0] == ' ' || text.data[0] == '\0'))
+        text = span_skip(text, 1);
+    return text;
 }
 
 static Span skip_filler(Span text)
@@ -121,8 +128,7 @@ static bool is_data(Span text)
 typedef struct {
     Span text;
     size_t at;
-    char opener;
-    bool quoted;
+    SignedCell cell;
     bool wants_operand;
     size_t depth;
 } Lexer;
@@ -136,7 +142,7 @@ static Outcome read_name(Lexer *lexer)
     bool is_number = count_in(rest, "0123456789.") == length;
     if (has_call(slice(rest, 0, length + 1)))
         return CALLS;
-    if (is_number && char_at(rest, length) == ',' && lexer->opener != ','
+    if (is_number && char_at(rest, length) == ',' && lexer->cell.opener != ','
         && is_digit(char_at(rest, length + 1)))
         length += 1 + count_in(span_skip(rest, length + 1), "0123456789eE");
     lexer->at += length;
@@ -152,8 +158,7 @@ static Outcome read_operand(Lexer *lexer)
     if (is_one_of(c, "+-=>(@")) {
         lexer->depth += c == '(';
         lexer->at++;
-        return c == '=' && is_one_of(char_at(lexer->text, lexer->at - 2), "\t\r\n") ? IS_NO_FORMULA
-                                                                                    : GOES_ON;
+        return GOES_ON;
     }
     if (c == '\'' && csv_trigger_length(skip_filler(span_skip(rest, 1)), &sign))
         return IS_NO_FORMULA; /* a cell that was defused */
@@ -175,6 +180,18 @@ static Outcome read_operator(Lexer *lexer)
     return lexer->wants_operand || is_one_of(c, "%)\"") ? GOES_ON : IS_NO_FORMULA;
 }
 
+static bool is_defused_after_tab(const Lexer *lexer)
+{
+    Span next = span_skip(lexer->text, lexer->at + 1);
+    next = span_skip(next, char_at(next, 0) == '"');
+    next = skip_blanks(next);
+    bool sign;
+    size_t length = csv_trigger_length(next, &sign);
+    next = span_skip(next, length);
+    return length > 0
+        && (!sign || !is_data(slice(next, 0, count_until(next, lexer->cell.separators))));
+}
+
 /* Under another separator the cell goes on: `-1,5+F(x)` is two harmless cells, or one formula
  * with a decimal comma. Rows of data are no formulas, and stop this within a token or two. */
 static bool continues_into_call(Lexer lexer)
@@ -182,10 +199,13 @@ static bool continues_into_call(Lexer lexer)
     Outcome outcome = GOES_ON;
     while (outcome == GOES_ON && lexer.at < lexer.text.length) {
         char c = lexer.text.data[lexer.at];
-        if (!lexer.quoted && (c == lexer.opener || c == '\r' || c == '\n'))
+        if (!lexer.cell.quoted && (c == lexer.cell.opener || c == '\r' || c == '\n'))
             return false;
+        if (c == '\t' && lexer.cell.tabs_split && is_defused_after_tab(&lexer))
+            return false;
+        lexer.cell.tabs_split &= c != '"';
         if (c == '"' && !lexer.wants_operand)
-            lexer.quoted = false;
+            lexer.cell.quoted = false;
         if (c == ',' && lexer.wants_operand && is_digit(char_at(lexer.text, lexer.at + 1)))
             lexer.at++;
         else if ((uint8_t)c <= ' ')
@@ -219,14 +239,15 @@ static bool is_plain_number(Span rest, char opener)
             || rest.data[at - 1] == ',');
 }
 
-bool csv_signed_cell_is_data(Span rest, char opener, bool quoted, const char *separators)
+bool csv_signed_cell_is_data(SignedCell cell)
 {
-    if (!quoted && is_plain_number(rest, opener))
+    if (!cell.quoted && is_plain_number(cell.rest, cell.opener))
         return true;
-    rest = slice(rest, 0, MAX_FORMULA_BYTES);
-    size_t length = quoted ? quoted_length(rest, separators) : count_until(rest, separators);
+    Span rest = slice(cell.rest, 0, MAX_FORMULA_BYTES);
+    size_t length =
+        cell.quoted ? quoted_length(rest, cell.separators) : count_until(rest, cell.separators);
     if (length == MAX_FORMULA_BYTES || !is_data(slice(rest, 0, length)))
         return false;
-    bool ends_here = quoted && char_at(rest, length + 1) == opener;
-    return ends_here || !continues_into_call((Lexer){rest, 0, opener, quoted, true});
+    bool ends_here = cell.quoted && char_at(rest, length + 1) == cell.opener;
+    return ends_here || !continues_into_call((Lexer){rest, 0, cell, true});
 }

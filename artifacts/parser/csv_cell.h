@@ -7,6 +7,12 @@
  * set for + and -. */
 size_t csv_trigger_length(Span text, bool *sign);
 
-/* `rest` runs from just after the sign to the end of the file. `opener` is the separator or line
- * break before the cell, `quoted` whether a quote came after that, and `separators` all of them. */
-bool csv_signed_cell_is_data(Span rest, char opener, bool quoted, const char *separators);
+typedef struct {
+    Span rest;              /* from just after the sign to the end of the file */
+    const char *separators; /* and the line breaks */
+    char opener;            /* the one of those that is before the cell */
+    bool quoted;            /* a quote came after that */
+    bool tabs_split;        /* a formula after the next tab is sure to be defused */
+} SignedCell;
+
+bool csv_signed_cell_is_data(SignedCell cell);

@@ -34,8 +34,8 @@ void json_inspect(Subject *subject, Span text)
 /* PyYAML's unsafe loaders import and call what these tags name, just as a pickle does. */
 void yaml_inspect(Subject *subject, Span text)
 {
-    static const char *const tags[] = {"!!python/object", "!!python/name", "!!python/module",
-                                       "yaml.org,2002:python/"};
+    static const char *const tags[] = {"!python/object", "!python/name", "!python/module",
+                                       "yaml.org,2002:python", "%TAG "};
     LineCounter lines = {text};
     for (size_t i = 0; i < COUNT_OF(tags); i++) {
         size_t at = find_text(text, 0, tags[i]);

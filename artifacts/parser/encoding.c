@@ -19,7 +19,10 @@ Encoding encoding_detect(Span bytes)
 {
     if (bytes_at(bytes, 0, SPAN("\xEF\xBB\xBF")))
         return (Encoding){1, false, 3};
-    for (unsigned unit = 4; unit >= 2; unit /= 2) {
+    /* UTF-32's mark is also UTF-16's followed by a NUL. */
+    bool may_be_utf32 = bytes.length % 4 == 0
+                     && (bytes_at(bytes, 0, SPAN("\0\0")) || little_at(bytes, 4, 4) <= 0x10FFFF);
+    for (unsigned unit = may_be_utf32 ? 4 : 2; unit >= 2; unit /= 2) {
         if (little_at(bytes, 0, unit) == 0xFEFF || big_at(bytes, 0, unit) == 0xFEFF)
             return (Encoding){unit, big_at(bytes, 0, unit) == 0xFEFF, unit};
     }

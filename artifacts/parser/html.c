@@ -190,7 +190,7 @@ static void check_unexplained(Page *page)
             return;
     }
     size_t escape = find_text(page->text, 0, "\x1B");
-    if (escape < rest.length && contains(page->text, "\x1B(") | contains(page->text, "\x1B$"))
+    if (escape < rest.length && (contains(page->text, "\x1B(") || contains(page->text, "\x1B$")))
         report(page->subject, RULE_HTML_MARKUP,
                line_at(&page->lines, page->subject->inquiry, escape),
                "an escape sequence can switch the page to another encoding");

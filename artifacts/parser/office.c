@@ -30,24 +30,29 @@ static bool is_inert(Span name)
             && span_starts_with_nocase(after_last(name, '/'), "printerSettings"));
 }
 
+static bool reject_part(Subject *part, const char *description)
+{
+    return reject(part, contains_nocase(part->name, "vba") ? RULE_OFFICE_MACRO : RULE_OFFICE_OBJECT,
+                  "the part is %s", description);
+}
+
 static void inspect_unrecognised(OfficePackage *package, Subject *part)
 {
     AUTO_STASH decoded = {part->inquiry};
-    Encoding encoding = encoding_detect(part->bytes);
     Span text, extension = file_extension(part->name);
-    if (!encoding_decode(part->bytes, encoding, &decoded, &text))
+    if (!encoding_decode(part->bytes, encoding_detect(part->bytes), &decoded, &text)) {
         reject_no_memory(part);
-    else if (char_at(text, count_in(text, " \t\r\n")) != '<' && is_listed("xml rels", extension))
-        reject(part, RULE_OFFICE_CORRUPT, "the part is not XML");
-    else if (char_at(text, count_in(text, " \t\r\n")) != '<' && !is_inert(part->name))
-        reject(part, RULE_OFFICE_OBJECT, "the part is of an unknown kind");
-    else if (is_inert(part->name) && !contains(slice(text, 0, 4096), "xmlns")
-             && !(sniff_is_text(text) && char_at(text, count_in(text, " \t\r\n")) == '<'))
         return;
-    else if (span_is_nocase(extension, "vml") && contains(text, "<br>") && !contains(text, "</br>"))
+    }
+    /* An obfuscated font starts with any byte at all. */
+    bool is_xml = char_at(text, count_in(text, " \t\r\n")) == '<' && sniff_is_text(text);
+    if (is_xml && span_is_nocase(extension, "vml") && contains(text, "<br>")
+        && !contains(text, "</br>"))
         inspect_legacy_drawing(package, part, text);
-    else
+    else if (is_xml || is_listed("xml rels", extension))
         office_xml_inspect(package, part, text);
+    else if (!is_inert(part->name))
+        reject_part(part, "of an unknown kind");
 }
 
 static void inspect_part(OfficePackage *package, Subject *subject, Span name, Span bytes)
@@ -59,8 +64,7 @@ static void inspect_part(OfficePackage *package, Subject *subject, Span name, Sp
     else if (content.format == FORMAT_ZIP)
         inspect_member_as(subject, name, bytes, FORMAT_OFFICE);
     else if (content.kind != CONTENT_UNKNOWN && !(content.kind == CONTENT_PICKLE && is_inert(name)))
-        reject(&part, contains_nocase(name, "vba") ? RULE_OFFICE_MACRO : RULE_OFFICE_OBJECT,
-               "the part is %s", content.description);
+        reject_part(&part, content.description);
     else if (bytes.length > 0)
         inspect_unrecognised(package, &part);
     if (span_is_nocase(file_extension(name), "svg") && !subject_is_blocked(&part))

@@ -1,0 +1,8 @@
+#include "tests/fuzz/scan_format.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_as("a.html", (Span){(const char *)data, size}, HTML_STRIP);
+    fuzz_as("a.html", (Span){(const char *)data, size}, HTML_ISOLATE);
+    return 0;
+}
