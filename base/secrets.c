@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/embed.h"
+#include "base/trigram_filter.h"
 
 EMBED(secret_rules, "rules/secrets.txt")
 
@@ -25,18 +26,15 @@ typedef struct {
 
 static Kind kinds[MAX_KINDS];
 static Word words[MAX_WORDS + 1];
-/* The words, by a hash of their first bytes, so that most positions cost one look-up. */
+/* The words, by a hash of their first bytes, for the positions that the filter lets through. */
 static uint8_t slots[1 << SLOT_BITS];
+static TrigramFilter filter;
 
-static inline size_t slot_of(uint32_t prefix)
+static size_t slot_of(const char *text)
 {
-    return (((prefix | 0x202020) & 0xFFFFFF) * 0x9E3779B1U) >> (32 - SLOT_BITS);
-}
-
-/* All but the last byte of the prefix at `text`. */
-static uint32_t prefix_start(const char *text)
-{
-    return (uint32_t)(uint8_t)text[0] << 8 | (uint8_t)text[1];
+    uint32_t prefix = 0;
+    memcpy(&prefix, text, PREFIX_BYTES);
+    return ((prefix | 0x20202020) * 0x9E3779B1U) >> (32 - SLOT_BITS);
 }
 
 static bool next_line(Span *rest, Span *line)
@@ -58,9 +56,10 @@ static void index_rules(void)
             || !next_line(&rest, &kind->source))
             return;
         while (count < MAX_WORDS && span_split(&starts, ' ', &word)) {
-            uint8_t *slot = &slots[slot_of(prefix_start(word.data) << 8 | (uint8_t)word.data[2])];
+            uint8_t *slot = &slots[slot_of(word.data)];
             words[++count] = (Word){word, kind, *slot};
             *slot = count;
+            trigram_filter_add(&filter, word);
         }
     }
 }
@@ -113,10 +112,8 @@ PatternResult secret_find(Span text, size_t from, Secret *secret)
     if (span_skip(text, from).length < PREFIX_BYTES)
         return PATTERN_NO_MATCH;
     pthread_once(&indexed, index_rules);
-    uint32_t prefix = prefix_start(text.data + from);
-    for (size_t at = from; at + PREFIX_BYTES <= text.length; at++) {
-        prefix = prefix << 8 | (uint8_t)text.data[at + PREFIX_BYTES - 1];
-        for (uint8_t i = slots[slot_of(prefix)]; i; i = words[i].next) {
+    for (size_t at = from; (at = trigram_filter_next(&filter, text, at)) < text.length; at++) {
+        for (uint8_t i = slots[slot_of(text.data + at)]; i; i = words[i].next) {
             PatternResult result = match_at(text, at, &words[i], secret);
             if (result != PATTERN_NO_MATCH)
                 return result;

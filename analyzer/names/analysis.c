@@ -8,7 +8,7 @@
 #include "base/stack.h"
 
 /* A step is about one node visited or one value compared. Ordinary code takes under one a byte. */
-enum { BASE_STEPS = 4 << 20, STEPS_PER_BYTE = 64, MEMORY_LIMIT = 512 << 20, PATTERNS_MS = 20000 };
+enum { BASE_STEPS = 4 << 20, STEPS_PER_BYTE = 32, MEMORY_LIMIT = 512 << 20, PATTERNS_MS = 20000 };
 
 typedef struct {
     Analysis *analysis;
