@@ -18,7 +18,7 @@
 #include "confine/kernel_file.h"
 
 /* No account or container range is given ids from here, so no other process can trace ours. */
-enum { FIRST_UNUSED_ID = 0x70000000, NOBODY = 65534 };
+enum { FIRST_UNUSED_ID = 0x70000000, LARGEST_PID = 4 << 20, NOBODY = 65534 };
 enum { MAPPING_SECONDS = 60 };
 
 static bool map_has(const char *map, uint64_t id)
@@ -45,6 +45,13 @@ uid_t identity_choose(void)
         if (map_has(users, choices[i]) && map_has(groups, choices[i]))
             return choices[i];
     return 0; /* root only in name, of a namespace with a single id */
+}
+
+bool identity_is_jails(uid_t id, uid_t host_id)
+{
+    if (host_id < FIRST_UNUSED_ID)
+        return id == (host_id ? host_id : geteuid());
+    return id >= FIRST_UNUSED_ID && id <= FIRST_UNUSED_ID + LARGEST_PID;
 }
 
 static bool set_capabilities(uint32_t bits)

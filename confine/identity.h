@@ -7,6 +7,8 @@
 
 /* For the supervisor: the id that a jail should take on the host, or 0 if we are not root. */
 uid_t identity_choose(void);
+/* Whether a jail of this user, who was given `host_id` this time, may have run as `id`. */
+bool identity_is_jails(uid_t id, uid_t host_id);
 
 static inline bool mode_admits_strangers(mode_t mode)
 {

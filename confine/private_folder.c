@@ -3,13 +3,16 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/folder.h"
 #include "base/io.h"
+#include "confine/identity.h"
 
 enum { MAX_MEASURED_DEPTH = 256, BLOCK_BYTES = 512 };
 
@@ -45,7 +48,8 @@ bool private_folder_make(Jail *jail, Error *err)
     umask(022);
     if (mkdir(path, 0700) == 0)
         jail->scratch = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    bool made = jail->scratch >= 0 && fchdir(jail->scratch) == 0
+    bool made = jail->scratch >= 0 && flock(jail->scratch, LOCK_EX) == 0
+             && fchdir(jail->scratch) == 0
              && (owner == 0 || fchown(jail->scratch, owner, owner) == 0);
     if (made && owner != 0) {
         setfsgid(owner);
@@ -102,6 +106,27 @@ void private_folder_remove(const char *path)
     }
     if (top)
         rmdir(path);
+}
+
+/* A folder is locked before it is furnished, and for as long as its reaper or supervisor lives. */
+static bool is_abandoned(int parent, const char *name, uid_t host_id)
+{
+    AUTO_FD folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    return folder >= 0 && fstat(folder, &status) == 0 && identity_is_jails(status.st_uid, host_id)
+        && faccessat(folder, "workspace", F_OK, 0) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0;
+}
+
+void private_folder_sweep(const char *parent, uid_t host_id)
+{
+    AUTO_FOLDER folder = folder_open(AT_FDCWD, parent);
+    for (const char *name; folder && (name = folder_next(folder));) {
+        char path[PATH_MAX];
+        if (strncmp(name, PRIVATE_FOLDER_PREFIX, strlen(PRIVATE_FOLDER_PREFIX)) == 0
+            && is_abandoned(dirfd(folder), name, host_id)
+            && snprintf(path, sizeof path, "%s/%s", parent, name) < (int)sizeof path)
+            private_folder_remove(path);
+    }
 }
 
 static void measure(int parent, const char *name, int depth, DiskUse *use)

@@ -3,6 +3,8 @@
 
 #include "confine/jail.h"
 
+#define PRIVATE_FOLDER_PREFIX "airlock-run-"
+
 /* Makes the folders that every scratch has. */
 bool scratch_furnish(int scratch);
 
@@ -10,6 +12,9 @@ bool scratch_furnish(int scratch);
 bool private_folder_make(Jail *jail, Error *err);
 /* Removes it however deep it is and whatever its modes, once nothing runs in it. "" is allowed. */
 void private_folder_remove(const char *path);
+
+/* Removes those in `parent` whose supervisor and reaper were both killed. */
+void private_folder_sweep(const char *parent, uid_t host_id);
 
 typedef struct {
     uint64_t bytes, files;

@@ -8,6 +8,7 @@
 #include "base/helper_path.h"
 #include "base/io.h"
 #include "confine/identity.h"
+#include "confine/private_folder.h"
 #include "executor/environment.h"
 #include "executor/runner_bundle.h"
 #include "executor/view.h"
@@ -20,6 +21,14 @@ static bool check_network(const Blueprint *blueprint, Error *err)
     return error_hint(err, "Use --isolation full, or allow no hosts.");
 }
 
+static void choose_temporary(Blueprint *blueprint)
+{
+    const char *wanted = getenv("TMPDIR");
+    if (!wanted || !realpath(wanted, blueprint->temporary))
+        memcpy(blueprint->temporary, "/tmp", sizeof "/tmp");
+    private_folder_sweep(blueprint->temporary, blueprint->host_id);
+}
+
 static bool open_host(Blueprint *blueprint, Error *err)
 {
     blueprint->host_proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -27,6 +36,8 @@ static bool open_host(Blueprint *blueprint, Error *err)
         error_set_errno(err, ERROR_ISOLATION, "cannot use /proc");
         return error_hint(err, "Mount it: airlock sets up and watches the sandbox through it.");
     }
+    if (!blueprint_has_namespaces(blueprint))
+        choose_temporary(blueprint);
     blueprint->cgroups = cgroup_home_acquire();
     return helper_path("airlock-jail", blueprint->launcher, err);
 }
@@ -52,14 +63,13 @@ void blueprint_free(Blueprint *blueprint)
     arena_free(&blueprint->arena);
 }
 
-static const char *name_private_folder(Arena *arena, Error *err)
+static const char *name_private_folder(const Blueprint *blueprint, Arena *arena, Error *err)
 {
-    char id[RANDOM_ID_SIZE], parent[PATH_MAX];
-    const char *wanted = getenv("TMPDIR");
+    char id[RANDOM_ID_SIZE];
     if (!random_id(id, err))
         return NULL;
-    bool usable = wanted && realpath(wanted, parent);
-    const char *folder = arena_printf(arena, "%s/airlock-run-%.16s", usable ? parent : "/tmp", id);
+    const char *folder =
+        arena_printf(arena, "%s/" PRIVATE_FOLDER_PREFIX "%.16s", blueprint->temporary, id);
     if (!folder)
         error_no_memory(err);
     return folder;
@@ -78,7 +88,7 @@ bool blueprint_plan(const Blueprint *blueprint, const Limits *limits, JailRole r
                      .disk_bytes = limits->disk_bytes,
                      .processes = limits->processes,
                      .cpus = limits->cpus},
-        .folder = namespaces ? "" : name_private_folder(arena, err),
+        .folder = namespaces ? "" : name_private_folder(blueprint, arena, err),
         .view = blueprint->view,
     };
     if (!plan->folder)

@@ -18,6 +18,7 @@ typedef struct {
     View view;
     Buffer greeting; /* the first bytes on the channel of a new interpreter */
     char launcher[PATH_MAX];
+    char temporary[PATH_MAX]; /* where private folders go, without namespaces */
     int host_proc;
     const CgroupHome *cgroups;
 } Blueprint;

@@ -13,6 +13,7 @@
 enum {
     READ_BYTES = 64 << 10,
     LOOK_INTERVAL_MS = 20,
+    WRITTEN_BYTES_PER_MS = 4 << 20,
     /* Code that is refused a process or disk space has this long to say so in its own way. */
     REFUSAL_GRACE_MS = 250,
     /* From the interrupt to the kill. A session has its state to lose; a single run only reports
@@ -200,11 +201,18 @@ static void hear_frames(Watch *watch)
     }
 }
 
+/* A small disk can be filled and emptied again between two ordinary looks. */
+static double look_interval_ms(const Sandbox *sandbox)
+{
+    uint64_t to_fill_half_ms = sandbox->limits.disk_bytes / 2 / WRITTEN_BYTES_PER_MS;
+    return to_fill_half_ms < LOOK_INTERVAL_MS ? (double)to_fill_half_ms + 1 : LOOK_INTERVAL_MS;
+}
+
 static void look_at_limits(Watch *watch, double now)
 {
     Record *record = &watch->record;
     LimitKind limit = evidence_limit(&record->evidence, watch->sandbox);
-    watch->next_look_ms = now + LOOK_INTERVAL_MS;
+    watch->next_look_ms = now + look_interval_ms(watch->sandbox);
     if (limit == LIMIT_NONE || watch->refused_since_ms == 0)
         watch->refused_since_ms = limit == LIMIT_NONE ? 0 : now;
     if (limit == LIMIT_MEMORY) {
@@ -313,7 +321,7 @@ bool supervise(Sandbox *sandbox, const Job *job, Outcome *outcome, Error *err)
                    .record = {.output = {{job->max_output_bytes}, {job->max_output_bytes}},
                               .evidence = evidence_begin(sandbox)},
                    .deadline_ms = started_ms + (double)job->timeout_ms,
-                   .next_look_ms = started_ms + LOOK_INTERVAL_MS};
+                   .next_look_ms = started_ms + look_interval_ms(sandbox)};
     Record *record = &watch.record;
     record->cancelled = !job->keep_alive && is_cancelled_already(job);
     bool watched = record->cancelled || watch_to_the_end(&watch, err);

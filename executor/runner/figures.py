@@ -15,9 +15,14 @@ from . import channel, settings
 DRAWING = frozenset("""acorr axes bar barh boxplot contour contourf ecdf errorbar eventplot fill
     fill_between hexbin hist hist2d imshow loglog pcolor pcolormesh pie plot polar quiver scatter
     semilogx semilogy specgram stackplot stairs stem step streamplot subplot violinplot""".split())
+# These start one too after show(), but not after the mere end of a session's step.
+LABELLING = frozenset("axhline axvline grid suptitle text title xlabel ylabel".split())
 
 saved: weakref.WeakSet[Any] = weakref.WeakSet()
 shown: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()  # to the file it became
+dismissed: weakref.WeakSet[Any] = weakref.WeakSet()  # by show() itself
+withdrawable: set[str] = set()  # the files of this step, which give way to the code's own
+plain_savefig: Any = None
 
 
 def fetch_fonts(font_manager: object) -> None:
@@ -40,15 +45,27 @@ def unused_path() -> str:
 
 
 def capture(figure: Any) -> None:
+    """A figure that has changed since it was captured replaces its own file."""
     is_blank = len(figure.get_children()) < 2  # its background is one
-    if figure in saved or figure in shown or is_blank or not channel.is_ours():
+    if figure in saved or is_blank or not channel.is_ours():
         return
-    path = unused_path()
+    if figure in shown and not figure.stale:
+        return
+    path = shown.get(figure) or unused_path()
+    shown[figure] = path
+    withdrawable.add(path)
     try:
-        figure.savefig(path, format="png")
+        plain_savefig(figure, path, format="png")
     except Exception as error:
         print(f"A figure could not be saved: {error}", file=sys.stderr)
-    shown[figure] = path
+    figure.stale = False
+
+
+def finish_open() -> None:
+    for figure in open_figures():
+        capture(figure)
+        if figure in saved:
+            shown.setdefault(figure, "")
 
 
 def open_figures() -> list[Any]:
@@ -59,22 +76,22 @@ def open_figures() -> list[Any]:
 
 def save_open() -> None:
     """Ends a run or a session's step. A later step may still save or change what is open."""
-    for figure in open_figures():
-        capture(figure)
-        shown[figure] = ""  # it has been delivered, so there is nothing to withdraw
+    finish_open()
+    withdrawable.clear()
 
 
 def note_saving(module: Any) -> None:
-    original = module.Figure.savefig
+    global plain_savefig
+    plain_savefig = module.Figure.savefig
 
-    @functools.wraps(original)
+    @functools.wraps(plain_savefig)
     def savefig(figure: Any, *args: Any, **kwargs: Any) -> Any:
-        result = original(figure, *args, **kwargs)
         saved.add(figure)
-        if os.path.isfile(shown.get(figure, "")):
-            os.remove(shown[figure])
+        captured = shown.get(figure, "")
+        if captured in withdrawable and os.path.isfile(captured):
+            os.remove(captured)  # first, since the code may choose that very name
             shown[figure] = ""
-        return result
+        return plain_savefig(figure, *args, **kwargs)
 
     module.Figure.savefig = savefig
     module.Figure.show = lambda figure, warn=True: capture(figure)
@@ -87,6 +104,8 @@ def is_drawing(pyplot: Any) -> bool:
     while frame.f_back and frame.f_globals is vars(pyplot):
         entry, frame = frame.f_code.co_name, frame.f_back
     caller = str(frame.f_globals.get("__name__"))
+    if entry in LABELLING:
+        return any(figure in dismissed for figure in open_figures()[-1:])
     return entry in DRAWING or caller.startswith(("pandas.", "seaborn."))
 
 
@@ -95,9 +114,8 @@ def capture_showing(pyplot: Any) -> None:
 
     @functools.wraps(pyplot.show)
     def show(*args: Any, **kwargs: Any) -> None:
-        for figure in open_figures():
-            capture(figure)
-            shown.setdefault(figure, "")
+        finish_open()
+        dismissed.update(open_figures())
 
     @functools.wraps(original_gcf)
     def gcf() -> Any:

@@ -1,5 +1,5 @@
 # A copy of airlock-jail in which tests/e2e/executor/test_faults.py can fail any of these calls.
-FAILING_CALLS := bind chdir close_range dup2 execve fchdir fchown fork fstat64 getrlimit64 ioctl \
+FAILING_CALLS := bind chdir close_range dup2 execve fchdir fchown flock fork fstat64 getrlimit64 ioctl \
 	listen madvise mkdir mkdirat mknod mmap64 open64 openat64 prctl pread64 recvmsg \
 	sched_getaffinity sched_setaffinity sendmsg setgroups sethostname setpgid setresgid setresuid \
 	setrlimit64 setsid setsockopt signalfd sigprocmask socket socketpair symlink symlinkat syscall \

@@ -204,8 +204,8 @@ def test_figures():
         import os, matplotlib.pyplot as plt
         plt.plot([1]); plt.show()
         assert len(plt.gca().lines) == 1
-        plt.plot([2])
-        assert len(plt.gca().lines) == 1
+        plt.title("Second"); plt.plot([2])
+        assert (len(plt.gca().lines), plt.gca().get_title()) == (1, "Second")
         plt.show(); plt.savefig("saved.png")
         plt.figure(); plt.plot([3]); plt.close()
         plt.figure(); plt.bar([1], [1])

@@ -40,6 +40,18 @@ def test_a_full_disk_can_be_emptied(server):
     assert value_of(server.run("import os; os.remove('/tmp/a'); 1", session=session)) == 1
 
 
+def test_a_figure_is_reported_when_it_changes(server):
+    session = server.session()
+    for code, expected in [
+        ("import matplotlib.pyplot as plt\nfigure, axes = plt.subplots()", ["figure-1.png"]),
+        ("1", []),
+        ("axes.set_title('more')", ["figure-1.png"]),
+        ("figure.savefig('own.png')", ["own.png"]),
+        ("plt.plot([1])", ["figure-2.png"]),
+    ]:
+        assert artifacts(server.run(code, session=session)) == expected, code
+
+
 def test_a_traceback_shows_an_earlier_steps_lines(server):
     session = server.session()
     server.run("def ratio(n):\n    return 1 / n", session=session)

@@ -1,5 +1,6 @@
 """What comes back when a limit stops the code, and where each limit lies."""
 import os
+import signal
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from support.executor import artifacts, both_levels, run
 from support.hosts import slow
 from support.program import AIRLOCK, environment
-from support.server import descendants, wait_until
+from support.server import descendants, wait_for_exit, wait_until
 
 THREADS = """
     import threading
@@ -91,3 +92,21 @@ def test_a_private_folder_is_removed_however_deep_and_closed(tmp_path):
 @pytest.mark.parametrize("memory", ["64K", "1M"])
 def test_too_little_memory_to_start_is_still_the_limit(memory):
     assert run("import time; time.sleep(60)", "--memory", memory)["limit"] == "memory"
+
+
+def test_a_private_folder_is_swept_once_its_owners_are_killed(tmp_path):
+    env = {"TMPDIR": str(tmp_path)}
+    command = [AIRLOCK, "run", "--isolation", "landlock", "-c",
+               "import time\nprint(1)\ntime.sleep(600)"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(env)) as process:
+        process.stdout.readline()
+        run("1", level="landlock", env=env)
+        assert len(os.listdir(tmp_path)) == 1
+        family = [process.pid, *descendants(process.pid)]
+        process.send_signal(signal.SIGSTOP)
+        os.kill(family[1], signal.SIGKILL)
+        process.kill()
+    wait_for_exit(family)
+    assert len(os.listdir(tmp_path)) == 1
+    run("1", level="landlock", env=env)
+    assert os.listdir(tmp_path) == []
