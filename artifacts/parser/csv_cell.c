@@ -3,7 +3,7 @@
 #include "artifacts/parser/bytes.h"
 #include "base/utf8.h"
 
-enum { MAX_FORMULA_BYTES = 32767, MIN_PHONE_DIGITS = 7 };
+enum { MAX_FORMULA_BYTES = 32767, MIN_PHONE_DIGITS = 7, FULL_WIDTH_ZERO = 0xEFBC90 };
 
 static const char DIGITS[] = "0123456789";
 static const char OPERATORS[] = "+-*/^&=<>~";
@@ -45,14 +45,23 @@ static Span skip_currency(Span text)
     return span_skip(text, symbol);
 }
 
+/* The length of the digit at `at`, in either width, or 0. */
+static size_t digit_length(Span text, size_t at)
+{
+    return is_digit(char_at(text, at)) ? 1 : big_at(text, at, 3) - FULL_WIDTH_ZERO < 10 ? 3 : 0;
+}
+
 /* Digits with any marks for decimals, thousands, a time or a fraction, and an exponent. */
 static size_t number_length(Span text)
 {
     size_t at = 0;
-    while (
-        is_digit(char_at(text, at))
-        || (is_one_of(char_at(text, at), at ? ".,'_ :/" : ".,") && is_digit(char_at(text, at + 1))))
-        at++;
+    for (;;) {
+        size_t mark = is_one_of(char_at(text, at), at ? ".,'_ :/" : ".,");
+        size_t digit = digit_length(text, at + mark);
+        if (digit == 0)
+            break;
+        at += mark + digit;
+    }
     if (at == 0)
         return 0;
     at += char_at(text, at) == '.';
@@ -117,7 +126,7 @@ static bool is_data(Span text)
     Span number = span_skip(text, count_in(text, " "));
     size_t length = word_length(number);
     if (!length) {
-        number = skip_currency(number);
+        number = digit_length(number, 0) ? number : skip_currency(number);
         number = span_skip(number, count_in(number, " "));
         length = number_length(number);
     }

@@ -20,6 +20,10 @@ def test_first_cells_that_look_like_signatures_pass():
     assert_all_clean("csv", ["BMI,a\n", "MZ,DZ\n", "ID;Patient\n1;2\n", "sep=;\na;b\n", "<5,a\n"])
 
 
+def test_full_width_numbers_pass():
+    assert_all_clean("csv", ["-０.５,－１２,＋３．５\n"])
+
+
 def test_wide_text_whose_bytes_resemble_triggers_passes():
     assert_all_clean("csv", ["丽水市,中国\n上海,丽\n".encode("utf-16")])
 
