@@ -19,7 +19,7 @@ enum {
     /* From the interrupt to the kill. A session has its state to lose; a single run only reports
      * where it was and flushes its files. */
     STEP_GRACE_MS = 1000,
-    RUN_GRACE_MS = 200,
+    RUN_GRACE_MS = 500,
     /* The runner ignores an interrupt that comes before it has read the job. */
     REPEAT_INTERRUPT_MS = 300,
     /* After many small writes the pipes are left to fill a little, which spares both sides. */
@@ -229,7 +229,8 @@ static void keep_time(Watch *watch)
     double now = clock_now_ms();
     if (now >= watch->next_look_ms)
         look_at_limits(watch, now);
-    if (watch->phase == PHASE_INTERRUPTED && now - watch->interrupted_ms >= REPEAT_INTERRUPT_MS)
+    if (watch->phase == PHASE_INTERRUPTED && watch->job->keep_alive
+        && now - watch->interrupted_ms >= REPEAT_INTERRUPT_MS)
         send_interrupt(watch);
     if (now < watch->deadline_ms || watch->phase == PHASE_KILLED)
         return;

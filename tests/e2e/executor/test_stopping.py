@@ -27,7 +27,7 @@ def test_a_timeout_says_where_and_keeps_what_was_not_flushed(level):
         while True:
             try: signal.pause()
             except BaseException: print("caught")
-        """, "--timeout", "1s", level=level)
+        """, "--timeout", "3s", level=level)
     assert (result["limit"], result["stdout"]) == ("timeout", "no line break")
     assert result["error"]["line"] == 5 and "--timeout" in result["error"]["hint"]
     assert (artifacts(result), result["artifacts"][0]["size"]) == (["log.txt"], 8)
