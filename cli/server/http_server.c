@@ -1,6 +1,7 @@
 #include "cli/server/http_server.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -256,6 +257,18 @@ static struct MHD_Daemon *start_daemon(Http *http)
     /* clang-format on */
 }
 
+/* Once the last client has left, the memory that a burst took goes back to the system. */
+static void watch_until_signal(Http *http, int signal_fd)
+{
+    struct pollfd signalled = {signal_fd, POLLIN};
+    for (bool was_busy = false; poll(&signalled, 1, SWEEP_MS) <= 0;) {
+        bool is_busy = deadlines_enforce(&http->deadlines, false) > 0;
+        if (was_busy && !is_busy)
+            malloc_trim(0);
+        was_busy = is_busy;
+    }
+}
+
 /* New connections are refused at once, which is what makes a proxy try another replica. */
 static void drain(Http *http, struct MHD_Daemon *daemon)
 {
@@ -271,8 +284,8 @@ static void drain(Http *http, struct MHD_Daemon *daemon)
 
 bool http_serve(Service *service, const HttpOptions *options, Error *err)
 {
-    struct pollfd signalled = {interrupt_watch(err), POLLIN};
-    if (signalled.fd < 0)
+    int signal_fd = interrupt_watch(err);
+    if (signal_fd < 0)
         return false;
     AUTO_FD cancel_fd = eventfd(0, EFD_CLOEXEC);
     Http http = {service, options, &options->library,
@@ -281,8 +294,7 @@ bool http_serve(Service *service, const HttpOptions *options, Error *err)
     if (!daemon)
         return error_set_errno(err, ERROR_INTERNAL, "cannot start the HTTP server");
     fprintf(stderr, "airlock: listening on http://%s\n", options->listener.address);
-    while (poll(&signalled, 1, SWEEP_MS) <= 0)
-        deadlines_enforce(&http.deadlines, false);
+    watch_until_signal(&http, signal_fd);
     drain(&http, daemon);
     http.mhd->stop_daemon(daemon);
     return true;

@@ -274,6 +274,22 @@ void queue_cancel(Queue *queue, Task *task)
     unlock_and_dispatch(queue);
 }
 
+void queue_offer_help(Queue *queue)
+{
+    HOLD(&queue->mutex);
+    queue->waking++;
+}
+
+void queue_help(Queue *queue)
+{
+    pthread_mutex_lock(&queue->mutex);
+    queue->waking--;
+    Task *task = next_task(queue);
+    if (task)
+        run_task(queue, task);
+    unlock_and_dispatch(queue);
+}
+
 void queue_park(Queue *queue)
 {
     pthread_mutex_lock(&queue->mutex);

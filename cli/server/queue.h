@@ -48,6 +48,11 @@ bool queue_submit(Queue *queue, Task *task);
 /* The task still runs, so that it can answer: at once, if it was waiting. */
 void queue_cancel(Queue *queue, Task *task);
 
+/* Between these two, no worker is woken. queue_help then runs one task on the calling thread, if
+ * one can start. A thread that can spare the time saves the delay of a hand-off this way. */
+void queue_offer_help(Queue *queue);
+void queue_help(Queue *queue);
+
 /* A running task that waits for the client lends its slot out, since the client may need another
  * request answered first. queue_resume waits for a slot, or for a cancel. */
 void queue_park(Queue *queue);

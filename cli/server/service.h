@@ -1,5 +1,5 @@
 /* The request handler that every transport shares. A transport makes a Request, fills it, and
- * submits it; whatever goes wrong on the way, the request is answered exactly once, on a worker. */
+ * submits it; whatever goes wrong on the way, the request is answered exactly once. */
 #pragma once
 
 #include "cli/server/metrics.h"

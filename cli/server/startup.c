@@ -114,7 +114,7 @@ static void prepare_process(void)
 {
     /* Left alone, glibc raises this threshold, and then keeps the memory of large requests. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 2 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 10);
     /* Each sandbox and connection takes a few descriptors. */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -1,8 +1,10 @@
+/* Two threads wait for events. The one that reads a request also runs it, unless the other is doing
+ * that already, so one is always free to read cancels, tool answers and further requests. */
 #include "cli/server/stdio_server.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -12,14 +14,22 @@
 
 enum { READ_SIZE = 64 << 10 };
 
+typedef enum { EVENT_INPUT, EVENT_OUTPUT_CLOSED, EVENT_WAKE } Event;
+
 typedef struct {
     Service *service;
+    const Dialect *dialect;
     Rpc *rpc;
-    int wake_fd;   /* for signals too */
+    int events_fd;
+    int wake_fd;  /* for signals too */
+    int input_fd; /* readable when standard input is */
+    atomic_bool helping, client_gone, finished;
+
+    pthread_mutex_t reading;
     Buffer line;   /* one that has not ended yet */
     bool skipping; /* the rest of one that was too long */
     bool input_ended;
-    atomic_bool client_gone;
+
     pthread_mutex_t writing;
     int write_errno;
 } Stdio;
@@ -60,65 +70,130 @@ static void take_piece(Stdio *stdio, Span piece, bool ends_line)
     }
 }
 
-static void read_input(Stdio *stdio)
+/* Input wakes one thread, and no other until it is watched again. */
+static bool watch_input(const Stdio *stdio, int operation)
+{
+    struct epoll_event event = {EPOLLIN | EPOLLONESHOT, {.u32 = EVENT_INPUT}};
+    return epoll_ctl(stdio->events_fd, operation, stdio->input_fd, &event) == 0;
+}
+
+/* True if this thread has offered to help the queue. It does not for a long line, whose parsing
+ * would keep other work waiting. */
+static bool read_input(Stdio *stdio)
 {
     static char bytes[READ_SIZE];
     ssize_t count = fd_read(STDIN_FILENO, bytes, sizeof bytes);
-    if (count < 0 && errno == EAGAIN)
-        return;
-    if (count <= 0) {
+    if (count == 0 || (count < 0 && errno != EAGAIN)) {
         take_piece(stdio, SPAN(""), true);
         stdio->input_ended = true;
         rpc_end_input(stdio->rpc);
-        return;
+        return false;
     }
-    for (Span rest = {bytes, (size_t)count}; rest.length > 0;) {
+    bool helps = stdio->line.length == 0 && !atomic_exchange(&stdio->helping, true);
+    if (helps)
+        queue_offer_help(stdio->service->queue);
+    for (Span rest = {bytes, count > 0 ? (size_t)count : 0}; rest.length > 0;) {
         const char *end = memchr(rest.data, '\n', rest.length);
         size_t length = end ? (size_t)(end - rest.data) : rest.length;
         take_piece(stdio, (Span){rest.data, length}, end != NULL);
         rest = span_skip(rest, length + 1);
     }
+    watch_input(stdio, EPOLL_CTL_MOD);
+    return helps;
 }
 
 /* While it drains it goes on reading, for cancels and for the answers of host tools. */
-static void serve(Stdio *stdio, bool term_drains)
+static bool is_over(Stdio *stdio)
 {
-    enum { INPUT, OUTPUT, WAKE };
-    struct pollfd events[] = {{STDIN_FILENO, POLLIN}, {STDOUT_FILENO, 0}, {stdio->wake_fd, POLLIN}};
-    while (!stdio->client_gone) {
-        int signal = interrupt_signal();
-        if (signal && !(signal == SIGTERM && term_drains))
-            break;
-        stdio->service->draining = signal != 0;
-        if ((stdio->input_ended || signal) && rpc_is_idle(stdio->rpc))
-            return;
-        events[INPUT].fd = stdio->input_ended ? -1 : STDIN_FILENO;
-        if (poll(events, COUNT_OF(events), -1) <= 0)
-            continue;
-        if (events[WAKE].revents)
-            eventfd_read(stdio->wake_fd, &(eventfd_t){0});
-        else if (events[OUTPUT].revents)
-            stdio->client_gone = true;
-        else
-            read_input(stdio);
+    int signal = interrupt_signal();
+    if (stdio->client_gone || (signal && !(signal == SIGTERM && stdio->dialect->term_drains))) {
+        rpc_cancel_all(stdio->rpc);
+        return true;
     }
-    rpc_cancel_all(stdio->rpc);
+    return (stdio->input_ended || signal) && rpc_is_idle(stdio->rpc);
+}
+
+/* Returns as read_input does. */
+static bool handle(Stdio *stdio, Event event)
+{
+    HOLD(&stdio->reading);
+    if (stdio->finished)
+        return false;
+    stdio->service->draining = interrupt_signal() != 0;
+    if (event == EVENT_WAKE)
+        eventfd_read(stdio->wake_fd, &(eventfd_t){0});
+    if (event == EVENT_OUTPUT_CLOSED)
+        stdio->client_gone = true;
+    bool helps = event == EVENT_INPUT && read_input(stdio);
+    stdio->finished = is_over(stdio);
+    if (stdio->finished)
+        wake(stdio);
+    return helps;
+}
+
+static void *serve(void *context)
+{
+    Stdio *stdio = context;
+    while (!stdio->finished) {
+        struct epoll_event event;
+        if (epoll_wait(stdio->events_fd, &event, 1, -1) == 1 && handle(stdio, event.data.u32)) {
+            queue_help(stdio->service->queue);
+            stdio->helping = false;
+        }
+    }
+    return NULL;
+}
+
+/* A regular file cannot be watched, and need not be: it is always ready and has no reader to lose.
+ */
+static bool watch_streams(Stdio *stdio, int always_ready_fd)
+{
+    struct epoll_event woken = {EPOLLIN, {.u32 = EVENT_WAKE}};
+    struct epoll_event closed = {0, {.u32 = EVENT_OUTPUT_CLOSED}};
+    if (epoll_ctl(stdio->events_fd, EPOLL_CTL_ADD, stdio->wake_fd, &woken) != 0
+        || (epoll_ctl(stdio->events_fd, EPOLL_CTL_ADD, STDOUT_FILENO, &closed) != 0
+            && errno != EPERM))
+        return false;
+    stdio->input_fd = STDIN_FILENO;
+    if (watch_input(stdio, EPOLL_CTL_ADD))
+        return true;
+    stdio->input_fd = always_ready_fd;
+    return errno == EPERM && watch_input(stdio, EPOLL_CTL_ADD);
+}
+
+static bool serve_on_two_threads(Stdio *stdio, Error *err)
+{
+    AUTO_FD events_fd = stdio->events_fd = epoll_create1(EPOLL_CLOEXEC);
+    AUTO_FD always_ready_fd = eventfd(1, EFD_CLOEXEC);
+    if (events_fd < 0 || always_ready_fd < 0 || !watch_streams(stdio, always_ready_fd))
+        return error_set_errno(err, ERROR_INTERNAL, "cannot watch the standard streams");
+    pthread_t second;
+    errno = pthread_create(&second, NULL, serve, stdio);
+    if (errno != 0)
+        return error_set_errno(err, ERROR_INTERNAL, "cannot start a thread");
+    serve(stdio);
+    pthread_join(second, NULL);
+    return true;
 }
 
 bool stdio_serve(Service *service, const Dialect *dialect, Error *err)
 {
-    Stdio stdio = {
-        .service = service, .wake_fd = interrupt_watch(err), .writing = PTHREAD_MUTEX_INITIALIZER};
+    Stdio stdio = {.service = service,
+                   .dialect = dialect,
+                   .wake_fd = interrupt_watch(err),
+                   .reading = PTHREAD_MUTEX_INITIALIZER,
+                   .writing = PTHREAD_MUTEX_INITIALIZER};
     if (stdio.wake_fd < 0)
         return false;
     stdio.rpc = rpc_open(service, dialect, (RpcPeer){&stdio, send_line, wake});
     if (!stdio.rpc)
         return error_no_memory(err);
-    serve(&stdio, dialect->term_drains);
+    bool served = serve_on_two_threads(&stdio, err);
     service_stop(service);
     rpc_free(stdio.rpc);
     buffer_free(&stdio.line);
     errno = stdio.write_errno;
-    return errno == 0 || errno == EPIPE || errno == ECONNRESET
-        || error_set_errno(err, ERROR_INTERNAL, "cannot write to standard output");
+    if (errno != 0 && errno != EPIPE && errno != ECONNRESET)
+        return error_set_errno(err, ERROR_INTERNAL, "cannot write to standard output");
+    return served;
 }

@@ -1,13 +1,15 @@
 """From request to answer on stdio, against a cold bubblewrap sandbox with the same interpreter."""
+import json
 import os
 import statistics
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from bench.measure import command, report, sample
 from support.program import PYTHON
-from support.server import Stdio, descendants, pss_megabytes, value_of
+from support.server import Stdio, descendants, megabytes, value_of
 
 # An agent's requests are seconds apart. This is long enough for the pool to refill.
 PAUSE = 0.05
@@ -26,9 +28,22 @@ def bubblewrap(code):
                    "--tmpfs", "/tmp", PYTHON, "-c", code)
 
 
-def compare_latency(what, warm, cold, rounds, target):
+@contextmanager
+def timed_request(server, **params):
+    """A function that only writes the line and reads the answer, which is checked afterwards."""
+    request = {"jsonrpc": "2.0", "id": 0, "method": "run", "params": params}
+    line = json.dumps(request).encode() + b"\n"
+    write, read, answers = server.process.stdin.write, server.process.stdout.read, []
+    yield lambda: (write(line), answers.append(read(4096)))
+    for answer in answers:
+        value_of(json.loads(answer)["result"])
+
+
+def compare_latency(what, server, rounds, target, **params):
     """Ten warm requests to each cold one, which gives the warm side a p99 worth the name."""
-    *warm_samples, cold_times = sample([warm] * 10 + [cold], rounds, PAUSE)
+    with timed_request(server, **params) as warm:
+        cold = bubblewrap(params["code"])
+        *warm_samples, cold_times = sample([warm] * 10 + [cold], rounds, PAUSE)
     figures = {}
     for name, times in [("airlock", sum(warm_samples, [])), ("bubblewrap", cold_times)]:
         cuts = statistics.quantiles(times, n=100, method="inclusive")
@@ -67,17 +82,14 @@ def compare_throughput(what, server, code, counts, target):
 
 def main():
     with Stdio() as server:
-        compare_latency("1 + 1", lambda: value_of(server.run("1 + 1")), bubblewrap("1 + 1"), 20, 15)
-        session = server.session()
-        compare_latency("session step", lambda: value_of(server.run("1 + 1", session=session)),
-                        bubblewrap("1 + 1"), 20, 50)
+        compare_latency("1 + 1", server, 20, 15, code="1 + 1")
+        compare_latency("session step", server, 20, 50, code="1 + 1", session=server.session())
         compare_throughput("1 + 1", server, "1 + 1", (600, 150), 3)
     with Stdio("--preload", "pandas") as server:
-        compare_latency("pandas job", lambda: value_of(server.run(PANDAS_JOB)),
-                        bubblewrap(PANDAS_JOB), 15, 25)
+        compare_latency("pandas job", server, 15, 25, code=PANDAS_JOB)
         compare_throughput("pandas job", server, PANDAS_JOB, (200, 16), 10)
         for _ in range(10):
             value_of(server.run(PANDAS_JOB, session=server.session()))
         time.sleep(1)
         report("ten live pandas sessions: PSS, with server, template and pool",
-               pss_megabytes([server.pid, *descendants(server.pid)]), "MB", at_most=250)
+               megabytes([server.pid, *descendants(server.pid)]), "MB", at_most=250)

@@ -74,8 +74,9 @@ def wait_for_exit(pids):
     wait_until(lambda: all(parent_of(pid) is None for pid in pids))
 
 
-def pss_megabytes(pids):
-    sizes = (re.search(r"^Pss: +(\d+)", proc_text(f"{pid}/smaps_rollup"), re.M) for pid in pids)
+def megabytes(pids, kind="Pss"):
+    texts = (proc_text(f"{pid}/smaps_rollup") for pid in pids)
+    sizes = (re.search(rf"^{kind}: +(\d+)", text, re.M) for text in texts)
     return sum(int(size[1]) for size in sizes if size) / 1024
 
 

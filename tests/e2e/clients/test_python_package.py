@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.program import ROOT, SANITIZED
+from support.program import ROOT, SANITIZED, airlock
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="packaging is tested with the plain build")
 
@@ -34,6 +34,12 @@ def from_git():
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add the client"]):
         subprocess.run(git + arguments, check=True)
     return f"git+{Path('repository').resolve().as_uri()}#subdirectory=clients/python"
+
+
+def test_the_clients_have_the_programs_version():
+    version = airlock("--version", "--json").json["version"]
+    assert f'version = "{version}"' in (ROOT / "clients/python/pyproject.toml").read_text()
+    assert f'"version": "{version}"' in (ROOT / "clients/node/package.json").read_text()
 
 
 @pytest.mark.parametrize("source", [from_wheel, from_git])

@@ -1,10 +1,12 @@
 """JSON-RPC on stdio: envelopes, concurrency, cancels, and how the server ends."""
 import json
 import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.program import airlock
+from support.program import AIRLOCK, airlock, environment
 from support.server import FOREVER, Stdio, descendants, value_of, wait_for_exit, wait_until
 
 
@@ -45,6 +47,14 @@ def test_notifications_blank_lines_and_stray_responses_get_no_answer():
              '[{"jsonrpc":"2.0","method":"cancel","params":{"id":99}}]', json.dumps(calc(1))]
     done = airlock("serve", "--pool", "0", stdin="\n".join(lines))
     assert (done.code, done.json["id"]) == (0, 1)
+
+
+def test_regular_files_will_do_for_both_streams():
+    Path("in").write_text("".join(json.dumps(calc(i)) + "\n" for i in range(2000)))
+    with open("in") as requests, open("out", "w") as answers:
+        subprocess.run([AIRLOCK, "serve", "--pool", "0"], stdin=requests, stdout=answers,
+                       env=environment(), check=True)
+    assert len({json.loads(line)["id"] for line in Path("out").read_text().splitlines()}) == 2000
 
 
 def test_batches(stdio):

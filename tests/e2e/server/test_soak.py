@@ -4,9 +4,11 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from support.program import SANITIZED
-from support.server import (FOREVER, PATIENCE, Http, contents_of, descendants, file, proc_text,
-                            pss_megabytes, value_of)
+from support.server import (FOREVER, PATIENCE, Http, contents_of, descendants, file, megabytes,
+                            proc_text, value_of)
 
 CLIENTS = 32
 REQUESTS = 20000 if os.environ.get("AIRLOCK_FULL") else 640
@@ -49,6 +51,11 @@ def own_cgroups(pid):
                for folder, _, _ in os.walk("/sys/fs/cgroup"))
 
 
+def own_megabytes(server):
+    """Without mapped files, whose share depends on what else the machine is running."""
+    return megabytes([server.pid, *descendants(server.pid)], "Pss_Anon")
+
+
 def holdings(server):
     return {"descriptors": len(os.listdir(f"/proc/{server.pid}/fd")),
             "processes": len(descendants(server.pid)),
@@ -68,15 +75,16 @@ def settled_holdings(server, expected=None):
     return found
 
 
+@pytest.mark.timeout(1800)
 def test_soak():
     with Http() as server:
         play(server, CLIENTS * REQUESTS_A_ROUND)
         before = settled_holdings(server)
-        memory_before = pss_megabytes([server.pid, *descendants(server.pid)])
+        memory_before = own_megabytes(server)
         play(server, REQUESTS)
         assert settled_holdings(server, before) == before
-        memory = pss_megabytes([server.pid, *descendants(server.pid)])
-        print(f"{before}; PSS {memory_before:.1f} MB before and {memory:.1f} MB after")
+        memory = own_megabytes(server)
+        print(f"{before}; {memory_before:.1f} MB before and {memory:.1f} MB after")
         assert SANITIZED or memory < memory_before + 8
         assert server.metric("sessions") == 0
     assert own_cgroups(server.pid) == 0
