@@ -27,7 +27,7 @@ static bool sum_with_muparser(const char *formula, long count, double *sum)
     mupDefineVar(parser, "female", &current.female);
     mupSetExpr(parser, formula);
     for (long i = 0; i < count; i++) {
-        current = patient(i);
+        current = patient(i); // NOLINT(clang-analyzer-deadcode.DeadStores): muparser reads it
         *sum += mupEval(parser);
     }
     bool failed = mupError(parser);

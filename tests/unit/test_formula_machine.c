@@ -71,8 +71,8 @@ TEST(a_failed_run_leaves_nothing_for_the_next)
 typedef struct {
     const Program *program;
     int runs;
-    int64_t sum;
     FaultKind last_fault;
+    int64_t sum;
 } Worker;
 
 static void *work(void *context)

@@ -90,7 +90,7 @@ Variable *variable_named(Compiler *c, const char *name)
     return resolve(c, c->scope, name);
 }
 
-static Variable *bind(Compiler *c, const char *name)
+static Variable *bind_name(Compiler *c, const char *name)
 {
     Variable *variable = variable_in(c, c->scope, name);
     variable->is_bound = true;
@@ -103,7 +103,7 @@ static void bind_import(Compiler *c, const Node *alias, const char *name, Value 
 {
     (void)alias;
     Variable before = *variable_in(c, c->scope, name);
-    Variable *variable = bind(c, name);
+    Variable *variable = bind_name(c, name);
     variable->is_defined = true;
     if (!before.is_bound
         || (before.imported.type == value.type && before.imported.shared == value.shared))
@@ -141,7 +141,7 @@ static void walk_function(Walk *w, const Node *node, NodeList parameters, NodeLi
     open_scope(c, node);
     for (size_t i = 0; i < parameters.count; i++) {
         const Node *parameter = parameters.items[i];
-        if (bind(c, parameter->parameter.name)->index != i)
+        if (bind_name(c, parameter->parameter.name)->index != i)
             reject(c, parameter, FORMULA_RULE_SYNTAX, NULL, "duplicate argument in a definition");
     }
     walk_all(w, body);
@@ -154,7 +154,7 @@ static void walk_comprehension(Walk *w, const Node *node)
     NodeList clauses = node->comp.generators;
     walk(clauses.items[0]->generator.iterable, w);
     open_scope(w->c, node);
-    bind(w->c, ".iterator");
+    bind_name(w->c, ".iterator");
     walk(clauses.items[0]->generator.target, w);
     walk_all(w, clauses.items[0]->generator.conditions);
     walk_all(w, (NodeList){clauses.items + 1, clauses.count - 1});
@@ -190,18 +190,18 @@ static bool walk(const Node *node, void *context)
         if (node->context == CONTEXT_LOAD)
             use(w, node->name, false);
         else
-            bind(w->c, node->name);
+            bind_name(w->c, node->name);
         break;
     case NODE_CALL:
         if (node->call.function->kind == NODE_NAME)
             use(w, node->call.function->name, true);
         break;
     case NODE_NAMED_EXPR:
-        bind(w->c, node->binary.left->name)->is_volatile = true;
+        bind_name(w->c, node->binary.left->name)->is_volatile = true;
         break;
     case NODE_EXCEPT_HANDLER:
         if (node->handler.name)
-            bind(w->c, node->handler.name)->names_exception = true;
+            bind_name(w->c, node->handler.name)->names_exception = true;
         break;
     case NODE_IMPORT:
     case NODE_IMPORT_FROM:
@@ -213,7 +213,7 @@ static bool walk(const Node *node, void *context)
             declare_outer(w, node, node->items.items[i]);
         return true;
     case NODE_FUNCTION_DEF:
-        bind(w->c, node->function.name)->is_defined = true;
+        bind_name(w->c, node->function.name)->is_defined = true;
         if (node->function.returns)
             walk(node->function.returns, w);
         walk_function(w, node, node->function.parameters, node->function.body);

@@ -18,28 +18,29 @@ typedef struct {
 
 static const char *const VIEW_NAMES[] = {"dict_keys", "dict_values", "dict_items"};
 
+static const char *const TYPE_NAMES[] = {
+    [VALUE_UNSET] = "unset",
+    [VALUE_NONE] = "NoneType",
+    [VALUE_BOOL] = "bool",
+    [VALUE_INT] = "int",
+    [VALUE_FLOAT] = "float",
+    [VALUE_STRING] = "str",
+    [VALUE_QUANTITY] = "quantity",
+    [VALUE_DATE] = "datetime.date",
+    [VALUE_DATETIME] = "datetime.datetime",
+    [VALUE_TIMEDELTA] = "datetime.timedelta",
+    [VALUE_TUPLE] = "tuple",
+    [VALUE_LIST] = "list",
+    [VALUE_DICT] = "dict",
+    [VALUE_RANGE] = "range",
+    [VALUE_FUNCTION] = "function",
+    [VALUE_BUILTIN] = "builtin_function_or_method",
+    [VALUE_METHOD] = "builtin_function_or_method",
+    [VALUE_MODULE] = "module",
+};
+
 const char *value_type_name(Value value)
 {
-    static const char *const names[] = {
-        [VALUE_UNSET] = "unset",
-        [VALUE_NONE] = "NoneType",
-        [VALUE_BOOL] = "bool",
-        [VALUE_INT] = "int",
-        [VALUE_FLOAT] = "float",
-        [VALUE_STRING] = "str",
-        [VALUE_QUANTITY] = "quantity",
-        [VALUE_DATE] = "datetime.date",
-        [VALUE_DATETIME] = "datetime.datetime",
-        [VALUE_TIMEDELTA] = "datetime.timedelta",
-        [VALUE_TUPLE] = "tuple",
-        [VALUE_LIST] = "list",
-        [VALUE_DICT] = "dict",
-        [VALUE_RANGE] = "range",
-        [VALUE_FUNCTION] = "function",
-        [VALUE_BUILTIN] = "builtin_function_or_method",
-        [VALUE_METHOD] = "builtin_function_or_method",
-        [VALUE_MODULE] = "module",
-    };
     if (value.type == VALUE_BUILTIN && ((const Builtin *)value.shared)->makes)
         return "type";
     if (value.type == VALUE_VIEW)
@@ -48,7 +49,7 @@ const char *value_type_name(Value value)
         return ((const Iterator *)value.shared)->type_name;
     if (value.type == VALUE_EXCEPTION)
         return exception_name(((const Exception *)value.shared)->type);
-    return names[value.type];
+    return TYPE_NAMES[value.type];
 }
 
 static bool can_go_on(Writer *w)
@@ -191,13 +192,13 @@ static void write_entries(Writer *w, Value value, int depth)
 
 static void write_internal(Writer *w, Value value, int depth)
 {
-    const Builtin *class = value.type == VALUE_BUILTIN ? value.shared : NULL;
-    const Exception *exception = value.type == VALUE_EXCEPTION ? value.shared : NULL;
-    if (class && class->makes) {
+    const Builtin *class = value.shared;
+    const Exception *exception = value.shared;
+    if (value.type == VALUE_BUILTIN && class->makes) {
         bool is_exception = class->makes == VALUE_EXCEPTION;
         buffer_printf(w->out, "<class '%s'>",
-                      is_exception ? class->name : value_type_name((Value){class->makes}));
-    } else if (exception && exception->argument.type != VALUE_UNSET) {
+                      is_exception ? class->name : TYPE_NAMES[class->makes]);
+    } else if (value.type == VALUE_EXCEPTION && exception->argument.type != VALUE_UNSET) {
         buffer_printf(w->out, "%s(", exception_name(exception->type));
         write_repr(w, exception->argument, depth + 1);
         buffer_append_byte(w->out, ')');
@@ -247,14 +248,14 @@ static void write_repr(Writer *w, Value value, int depth)
 
 static void write_str(Writer *w, Value value)
 {
-    const Exception *exception = value.type == VALUE_EXCEPTION ? value.shared : NULL;
+    const Exception *exception = value.shared;
     if (value.type == VALUE_STRING)
         buffer_append_span(w->out, value_span(value));
     else if (is_date(value))
         date_append_iso(w->out, value, SPAN(" "));
     else if (value.type == VALUE_TIMEDELTA)
         append_timedelta_str(w->out, timedelta_fields(value));
-    else if (exception && exception->is_verbatim)
+    else if (value.type == VALUE_EXCEPTION && exception->is_verbatim)
         buffer_append_span(w->out, exception->message);
     else
         write_repr(w, value, 0);

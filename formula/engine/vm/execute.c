@@ -121,7 +121,7 @@ const Instruction *execute(Machine *m, const Instruction *start)
     Value *const r = m->registers;
     const Instruction *at = start;
 
-#define GO_TO(instruction) goto *labels[(at = (instruction))->opcode]
+#define GO_TO(instruction) do { at = (instruction); goto *labels[at->opcode]; } while (0)
 #define GO_ON GO_TO(at + 1)
 #define JUMP GO_TO((const Instruction *)((const char *)code + at->a))
 #define JUMP_IF(condition) if (condition) JUMP; GO_ON
