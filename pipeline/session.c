@@ -135,7 +135,7 @@ bool session_read(Session *session, const char *path, ScanReport *report, Error 
 
 bool session_alive(const Session *session)
 {
-    return session->alive;
+    return session->alive && sandbox_is_alive(session->sandbox);
 }
 
 void session_close(Session *session)
