@@ -1,4 +1,5 @@
 """The tarball of `npm pack`, used from outside the checkout."""
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -22,6 +23,11 @@ def project(tmp_path_factory):
 def test_the_client(project, shared):
     script = shutil.copy(Path(__file__).with_name("client.test.mjs"), project)
     node.run("node", script, cwd=project, env={"SHARED_URL": shared.url})
+
+
+def test_the_manuals_example(project):
+    [code] = re.findall(r"```js\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S)
+    assert node.run("node", "--input-type=module", "-e", code, cwd=project) == "ok 9\n"
 
 
 @pytest.mark.parametrize("killed", [False, True])
