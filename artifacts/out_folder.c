@@ -82,41 +82,61 @@ int out_folder_open(const char *folder, Error *err)
     return fd;
 }
 
-static bool link_unnamed(int fd, int folder, const char *name)
+typedef struct {
+    int folder;
+    const char *name;
+    char temporary[sizeof ".airlock-" + RANDOM_ID_SIZE];
+} Place;
+
+static bool rename_into(const Place *place)
+{
+    return renameat(place->folder, place->temporary, place->folder, place->name) == 0;
+}
+
+/* A link replaces nothing, so only a name that is taken needs the temporary one. */
+static bool link_into(const Place *place, int unnamed)
 {
     char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    return fd >= 0 && linkat(AT_FDCWD, path, folder, name, AT_SYMLINK_FOLLOW) == 0;
+    if (unnamed < 0)
+        return false;
+    snprintf(path, sizeof path, "/proc/self/fd/%d", unnamed);
+    if (linkat(AT_FDCWD, path, place->folder, place->name, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    return errno == EEXIST
+        && linkat(AT_FDCWD, path, place->folder, place->temporary, AT_SYMLINK_FOLLOW) == 0
+        && rename_into(place);
 }
 
 /* Where the filesystem allows, the file has no name until it is whole, so that not even a kill
  * leaves a part of it behind. */
-static bool write_under(int folder, const char *name, const Spool *contents)
+static bool write_into(const Place *place, const Spool *contents)
 {
-    if (link_unnamed(contents->fd, folder, name))
+    if (link_into(place, contents->fd))
         return true;
-    AUTO_FD fd = openat(folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    AUTO_FD fd = openat(place->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
     if (fd >= 0 && !spool_write_to(contents, fd))
         return false;
-    if (link_unnamed(fd, folder, name))
+    if (link_into(place, fd))
         return true;
     fd_close(&fd);
-    fd = openat(folder, name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
-    return fd >= 0 && spool_write_to(contents, fd) && close(fd_take(&fd)) == 0;
+    unlinkat(place->folder, place->temporary, 0);
+    fd = openat(place->folder, place->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
+                DEFFILEMODE);
+    return fd >= 0 && spool_write_to(contents, fd) && close(fd_take(&fd)) == 0
+        && rename_into(place);
 }
 
 bool out_folder_put(int folder, const char *path, const Spool *contents)
 {
-    const char *name;
-    AUTO_FD parent = beneath_open_parent(folder, path, BENEATH_CREATE, &name);
-    char temporary[sizeof ".airlock-" + RANDOM_ID_SIZE] = ".airlock-";
-    Error ignored = {0};
-    if (parent < 0 || !random_id(temporary + strlen(temporary), &ignored))
+    Place place = {.temporary = ".airlock-"};
+    AUTO_FD parent = beneath_open_parent(folder, path, BENEATH_CREATE, &place.name);
+    place.folder = parent;
+    if (parent < 0 || !random_id(place.temporary + strlen(place.temporary), &(Error){0}))
         return false;
-    if (write_under(parent, temporary, contents) && renameat(parent, temporary, parent, name) == 0)
+    if (write_into(&place, contents))
         return true;
     int failure = errno;
-    unlinkat(parent, temporary, 0);
+    unlinkat(parent, place.temporary, 0);
     errno = failure;
     return false;
 }

@@ -108,13 +108,15 @@ void private_folder_remove(const char *path)
         rmdir(path);
 }
 
-/* A folder is locked before it is furnished, and for as long as its reaper or supervisor lives. */
+/* A folder is locked before it is given away or furnished, and for as long as its reaper or
+ * supervisor lives. One that root gave away may be empty: its reaper could not unlink it. */
 static bool is_abandoned(int parent, const char *name, uid_t host_id)
 {
     AUTO_FD folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     struct stat status;
     return folder >= 0 && fstat(folder, &status) == 0 && identity_is_jails(status.st_uid, host_id)
-        && faccessat(folder, "workspace", F_OK, 0) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0;
+        && (status.st_uid != geteuid() || faccessat(folder, "workspace", F_OK, 0) == 0)
+        && flock(folder, LOCK_EX | LOCK_NB) == 0;
 }
 
 void private_folder_sweep(const char *parent, uid_t host_id)

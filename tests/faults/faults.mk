@@ -1,4 +1,6 @@
-$(BUILD)/tests/fail_allocation.so: $(OBJ)/tests/faults/fail_allocation.o
+PRELOADED_FAULTS := $(patsubst tests/faults/%.c,$(BUILD)/tests/%.so,$(wildcard tests/faults/*.c))
+
+$(PRELOADED_FAULTS): $(BUILD)/tests/%.so: $(OBJ)/tests/faults/%.o
 	$(call quiet,LD) $(LINK) -shared $^ -o $@
 
-test-programs: $(BUILD)/tests/fail_allocation.so
+test-programs: $(PRELOADED_FAULTS)

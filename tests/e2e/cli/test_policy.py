@@ -104,6 +104,15 @@ def test_custom_rule_limit():
     assert "more than 1000" in load("\n".join(rules)).json["error"]["message"]
 
 
+@pytest.mark.parametrize("make, most, complaint", [
+    (lambda n: "[" * n + "]" * n, 16, "nested too deeply"),
+    (lambda n: "rules:\n" + "".join(f"  a{i}: flag\n" for i in range(n)), 2000, "2000 keys"),
+], ids=["depth", "keys"])
+def test_limits_of_the_structure(make, most, complaint):
+    assert [complaint in load(make(n)).json["error"]["message"] for n in (most, most + 1)] == [
+        False, True]
+
+
 def test_no_policy_is_picked_up_from_the_folder():
     for name in ("default", "airlock.yaml", ".airlock.yaml", "policy.yaml"):
         Path(name).write_text("extends: audit")

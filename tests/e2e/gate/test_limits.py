@@ -1,5 +1,5 @@
 """Each bound of the analysis, just under and just over."""
-from support.gate import check, check_all, rules_of
+from support.gate import check, check_all, policy, rules_of
 
 
 def test_findings_are_capped_and_rejections_kept():
@@ -57,3 +57,15 @@ def test_work_past_the_budget_rejects_under_every_policy():
     under, over = check_all([query(1000), query(1500)], "--policy", "audit")
     assert rules_of(under) == [] and rules_of(over) == ["limit.work"]
     assert over["verdict"] == "reject"
+
+
+def test_parts_of_a_symbol():
+    under, over = check_all(["import ctypes\nctypes" + ".a" * parts for parts in (15, 16)])
+    assert [result["findings"][-1]["symbol"] for result in (under, over)] == 2 * [
+        "ctypes" + ".a" * 15]
+
+
+def test_a_pattern_that_backtracks_too_much_rejects():
+    options = policy("custom_rules: [{id: a.b, string: '^(a|aa)+$', action: flag}]")
+    under, over = check_all([f"'{'a' * count}b'" for count in (20, 60)], *options)
+    assert (rules_of(under), rules_of(over)) == ([], ["limit.work"])
