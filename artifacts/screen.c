@@ -87,11 +87,11 @@ static int compare_pointers(const void *a, const void *b, void *order)
 
 static const Entry **sorted(Arena *arena, Entries entries, EntryOrder *order)
 {
-    const Entry **pointers = arena_array(arena, entries.count + 1, sizeof *pointers);
+    const Entry **pointers = arena_array(arena, entries.count + 1, sizeof(void *));
     for (size_t i = 0; pointers && i < entries.count; i++)
         pointers[i] = &entries.items[i];
     if (pointers)
-        qsort_r(pointers, entries.count, sizeof *pointers, compare_pointers, &order);
+        qsort_r(pointers, entries.count, sizeof(void *), compare_pointers, &order);
     return pointers;
 }
 

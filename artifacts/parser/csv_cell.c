@@ -215,9 +215,9 @@ static bool continues_into_call(Lexer lexer)
         lexer.cell.tabs_split &= c != '"';
         if (c == '"' && !lexer.wants_operand)
             lexer.cell.quoted = false;
-        if (c == ',' && lexer.wants_operand && is_digit(char_at(lexer.text, lexer.at + 1)))
-            lexer.at++;
-        else if ((uint8_t)c <= ' ')
+        bool opens_number =
+            c == ',' && lexer.wants_operand && is_digit(char_at(lexer.text, lexer.at + 1));
+        if (opens_number || (uint8_t)c <= ' ')
             lexer.at++;
         else
             outcome = lexer.wants_operand ? read_operand(&lexer) : read_operator(&lexer);

@@ -49,7 +49,7 @@ bool gzip_inspect(Subject *subject)
     AUTO_STASH stash = {subject->inquiry};
     AUTO_DEFLATER deflater = {WRAP_GZIP, subject->output};
     write_inner_name(subject->name, &inner);
-    Span name = buffer_span(&inner), stored = stored_name(subject->bytes), bytes;
+    Span name = buffer_span(&inner), stored = stored_name(subject->bytes), bytes = {0};
     if (inner.failed)
         return reject_no_memory(subject);
     if (stored.length > 0)

@@ -112,7 +112,7 @@ static void visit_children(Page *page, const GumboVector *children)
 static void visit_content(Page *page, const GumboElement *source, Span name)
 {
     const GumboNode *first = source->children.length ? source->children.data[0] : NULL;
-    bool has_text = first && !is_element(first);
+    bool has_text = source->children.length > 0 && !is_element(first);
     if (span_is_nocase(name, "style")) {
         visit_style(page, source);
     } else if (has_text && source->tag_namespace == GUMBO_NAMESPACE_HTML

@@ -41,8 +41,8 @@ ElementVerdict markup_judge_element(const Element *element, bool in_form);
 Hazard markup_judge_attribute(Subject *subject, Span element, Attribute attribute, Buffer *mended);
 /* Whether loading `url` as a picture, font or sound stays with the document and runs nothing. */
 bool markup_may_load(Subject *subject, Span url);
-/* Appends `css` without what it loads or runs, and returns the first such hazard. */
-Hazard css_mend(Subject *subject, Span css, Buffer *out);
+/* Appends `text` without what it loads or runs, and returns the first such hazard. */
+Hazard css_mend(Subject *subject, Span text, Buffer *out);
 
 /* report(), with a message such as "the element <iframe> embeds another document". */
 bool markup_report(Subject *subject, ScanRuleId rule, const char *where, Hazard hazard,

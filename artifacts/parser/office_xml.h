@@ -20,4 +20,4 @@ typedef struct {
     bool has_main_part;
 } OfficePackage;
 
-void office_xml_inspect(OfficePackage *package, Subject *part, Span text);
+void office_xml_inspect(OfficePackage *package, Subject *subject, Span text);

@@ -1,7 +1,7 @@
 """A model's answer to "What was the last potassium within a day of `now`?"."""
 # The caller supplies `resources` and `now`, and the prelude `datetime`.
 # flake8: noqa: F821
-# mypy: disable-error-code="name-defined"
+# mypy: disable-error-code="name-defined, no-any-return"
 POTASSIUM = {"system": "http://loinc.org", "code": "2823-3"}
 since = datetime.datetime.fromisoformat(now) - datetime.timedelta(hours=24)
 
