@@ -54,7 +54,9 @@ quiet = $(if $(V),,@echo "  $(1) $@";) mkdir -p $(@D);
 CORE := $(BUILD)/libcore.a
 CORE_SOURCES := $(wildcard $(addsuffix /*.c,base analyzer confine executor artifacts formula pipeline))
 CORE_OBJECTS :=
-CORE_LIBS = $(call libs,libseccomp libpcre2-8 libutf8proc yaml-0.1 nettle) -lm -ldl
+SMALL_LIBS = $(call libs,libpcre2-8 libutf8proc yaml-0.1 nettle)
+SYSTEM_LIBS := -lm -ldl
+CORE_LIBS = $(SMALL_LIBS) $(SYSTEM_LIBS)
 CLI_SOURCES := $(wildcard cli/*.c)
 # What `make` builds beside the program, and the generated headers that lint needs too.
 PRODUCTS :=
@@ -72,9 +74,17 @@ $(OBJ)/%.o: %.c | $(GENERATED) $(BUILD)/.libraries-found
 $(CORE): $(call objects,$(CORE_SOURCES)) $(CORE_OBJECTS)
 	$(call quiet,AR) rm -f $@ && $(AR) rcsP $@ $^
 
+# Loading the small libraries would be a sixth of a short check, so the program takes their
+# archives where the system has them. With STATIC= it does not, and the system's updates reach it.
+STATIC ?= 1
+PROGRAM ?= $(BUILD)/airlock
+archive_or_flag = $(or $(filter /%,$(shell $(CC) -print-file-name=$(1:-l%=lib%.a))),$(1))
+PROGRAM_LIBS = $(foreach flag,$(SMALL_LIBS),$(if $(STATIC),$(call archive_or_flag,$(flag)),$(flag)))
+
 # The whole archive, so that two stages defining one name is an error and never a wrong call.
-$(BUILD)/airlock: $(call objects,$(CLI_SOURCES)) $(CORE)
-	$(call quiet,LD) $(LINK) -pie -Wl,--whole-archive $^ -Wl,--no-whole-archive $(CORE_LIBS) -o $@
+$(sort $(BUILD)/airlock $(PROGRAM)): $(call objects,$(CLI_SOURCES)) $(CORE)
+	$(call quiet,LD) $(LINK) -pie -Wl,--whole-archive $^ -Wl,--no-whole-archive $(PROGRAM_LIBS) \
+		$(SYSTEM_LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)

@@ -30,7 +30,7 @@ static Action action_of(const GateOptions *options, const Rule *rule)
 
 Action gate_rule_action(const GateOptions *options, const char *id)
 {
-    const Rule *rule = catalog_load(&(Error){0}) ? catalog_rule(id) : NULL;
+    const Rule *rule = catalog_rule(id);
     return rule ? action_of(options, rule) : ACTION_REJECT;
 }
 
@@ -70,8 +70,6 @@ static bool set_up(Gate *gate, Error *err)
 
 Gate *gate_new(const GateOptions *options, Error *err)
 {
-    if (!catalog_load(err))
-        return NULL;
     Gate *gate = calloc(1, sizeof *gate);
     if (gate)
         gate->options = options;

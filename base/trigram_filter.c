@@ -1,7 +1,9 @@
 #include "base/trigram_filter.h"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>)
+#define MAY_HAVE_AVX2
 #include <immintrin.h>
+#include <sys/platform/x86.h>
 #endif
 
 enum { WIDTH = 3, CASE_BIT = 0x20, VECTOR_BYTES = 32 };
@@ -19,22 +21,22 @@ void trigram_filter_add(TrigramFilter *filter, Span word)
     }
 }
 
-#ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2")))
+#ifdef MAY_HAVE_AVX2
+#define WITH_AVX2 __attribute__((target("avx2")))
 
-AVX2 static inline __m256i look_up(const uint8_t table[16], __m256i halves)
+WITH_AVX2 static inline __m256i look_up(const uint8_t table[16], __m256i halves)
 {
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
                                halves & _mm256_set1_epi8(15));
 }
 
-AVX2 static inline __m256i bits_at(const TrigramFilter *filter, const char *at, int i)
+WITH_AVX2 static inline __m256i bits_at(const TrigramFilter *filter, const char *at, int i)
 {
     __m256i bytes = _mm256_loadu_si256((const void *)(at + i));
     return look_up(filter->low[i], bytes) & look_up(filter->high[i], _mm256_srli_epi16(bytes, 4));
 }
 
-AVX2 static size_t skip_vectors(const TrigramFilter *filter, Span text, size_t from)
+WITH_AVX2 static size_t skip_vectors(const TrigramFilter *filter, Span text, size_t from)
 {
     for (; from + VECTOR_BYTES + WIDTH <= text.length; from += VECTOR_BYTES) {
         const char *at = text.data + from;
@@ -54,8 +56,9 @@ static uint8_t bits_of(const TrigramFilter *filter, const char *at, int i)
 
 size_t trigram_filter_next(const TrigramFilter *filter, Span text, size_t from)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
+#ifdef MAY_HAVE_AVX2
+    /* The C library has asked the CPU already. Asking again is slow in a virtual machine. */
+    if (CPU_FEATURE_ACTIVE(AVX2))
         from = skip_vectors(filter, text, from);
 #endif
     for (; from + WIDTH <= text.length; from++) {

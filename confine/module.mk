@@ -9,6 +9,9 @@ $(OBJ)/confine/generate-filter: confine/generate/syscall_filter.c confine/syscal
 $(SYSCALL_FILTER): $(OBJ)/confine/generate-filter
 	$(call quiet,GEN) $< $(firstword $(subst -, ,$(shell $(CC) -dumpmachine))) >$@
 
+# Only the scanner's parsers use this one, and the library behind it.
+CORE_SOURCES := $(filter-out confine/parser_jail.c,$(CORE_SOURCES))
+
 # What runs inside the jail is never sanitized: the sanitizers' runtime cannot be loaded into
 # Python, and does not survive a raw clone.
 JAIL_SOURCES := $(addprefix confine/,census.c control.c identity.c jail.c kernel_file.c landlock.c \

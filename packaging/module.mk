@@ -18,7 +18,7 @@ $(SHARE)/airlock.pc: packaging/airlock.pc.in Makefile
 MANUAL = $(wildcard README.md SECURITY.md docs/*.md deploy/*/airlock* deploy/kubernetes/*/*)
 
 # Each is SOURCE:PLACE, where PLACE is beneath the prefix.
-INSTALLED_PROGRAMS = $(BUILD)/airlock:bin/airlock $(LIBRARY):lib/$(SONAME) \
+INSTALLED_PROGRAMS = $(PROGRAM):bin/airlock $(LIBRARY):lib/$(SONAME) \
 	$(foreach helper,$(filter $(HELPERS)/%,$(PRODUCTS)),$(helper):lib/airlock/$(notdir $(helper)))
 INSTALLED_DATA = pipeline/airlock.h:include/airlock.h \
 	$(SHARE)/airlock.pc:lib/pkgconfig/airlock.pc \
@@ -32,7 +32,7 @@ INSTALLED_DATA = pipeline/airlock.h:include/airlock.h \
 	$(foreach file,$(MANUAL),$(file):share/doc/airlock/$(file))
 
 .PHONY: install uninstall dist deb
-install: all $(addprefix $(SHARE)/airlock.,pc man bash zsh)
+install: all $(PROGRAM) $(addprefix $(SHARE)/airlock.,pc man bash zsh)
 	@set -e; for pair in $(INSTALLED_PROGRAMS); do install -D -m 755 "$${pair%%:*}" "$(INTO)/$${pair#*:}"; done
 	@set -e; for pair in $(INSTALLED_DATA); do install -D -m 644 "$${pair%%:*}" "$(INTO)/$${pair#*:}"; done
 	@ln -sf $(SONAME) "$(INTO)/lib/libairlock.so"
@@ -47,7 +47,8 @@ dist: $(RUNTIME)/.unpacked $(GRAMMAR)/.unpacked
 	git archive --prefix=airlock-$(VERSION)/grammars/ --add-file=$(RUNTIME).tgz --add-file=$(GRAMMAR).tgz \
 		--prefix=airlock-$(VERSION)/ -o $(BUILD)/airlock-$(VERSION).tar.gz HEAD
 
-deb:
+deb: all
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/root PREFIX=/usr
+	@$(MAKE) install DESTDIR=$(abspath $(BUILD))/deb/root PREFIX=/usr STATIC= \
+		PROGRAM=$(BUILD)/deb/airlock
 	@packaging/make-deb $(BUILD)/deb $(VERSION) $(abspath $(BUILD))

@@ -61,7 +61,7 @@ static Symbol *symbol_of_entry(Analysis *analysis, const Entry *entry)
     if (!entry->parent)
         return &analysis->root;
     Symbol *parent = symbol_of_entry(analysis, catalog_entry(entry->parent));
-    return symbol_child(analysis, parent, (Span){entry->name, entry->length});
+    return symbol_child(analysis, parent, entry_name(entry));
 }
 
 Values symbol_meanings(Analysis *analysis, Symbol *symbol, Certainty certainty)

@@ -124,8 +124,7 @@ static void judge_sink(Analysis *analysis, const Entry *entry, Sink sink,
 {
     sink.access = access_of(entry);
     sink.fetches = entry_has(entry, TRAIT_FETCHES);
-    if (span_is((Span){entry->name, entry->length}, "open")
-        && mode_writes(argument_values(arguments, 1, "mode")))
+    if (span_is(entry_name(entry), "open") && mode_writes(argument_values(arguments, 1, "mode")))
         sink.access = ACCESS_WRITE;
     judge_path_argument(analysis, arguments, 0, sink);
     sink.access = ACCESS_WRITE;

@@ -1,4 +1,4 @@
-/* What rules/gate/ says, as trees of names. It is indexed once, in place, and never changes. */
+/* What rules/gate/ says, as trees of names. The build indexes it. */
 #pragma once
 
 #include <stdint.h>
@@ -49,7 +49,7 @@ typedef enum {
 
 /* One part of a dotted name or a path. Other entries are known by their number; 0 is none. */
 typedef struct {
-    const char *name;
+    uint32_t name_at; /* see entry_name */
     uint8_t length;
     uint8_t rule; /* see entry_rule */
     uint8_t role;
@@ -60,14 +60,12 @@ typedef struct {
     uint16_t first_glob, next_glob; /* children that end in a star */
 } Entry;
 
-/* Call this before the rest. False, with `err` set, if the data is malformed. */
-bool catalog_load(Error *err);
-
 const Entry *catalog_tree(Tree tree);
 /* NULL for 0, and past the last. */
 const Entry *catalog_entry(uint16_t number);
 /* The child of that name, else one whose star matches, else NULL. `parent` may be NULL. */
 const Entry *entry_child(const Entry *parent, Span name);
+Span entry_name(const Entry *entry);
 /* The rule that names this entry, or NULL. `entry` may be NULL. */
 const Rule *entry_rule(const Entry *entry);
 

@@ -5,7 +5,7 @@
 bool gate_knows_rule(const char *name)
 {
     size_t count = 0, length = strlen(name);
-    const Rule *rules = catalog_load(&(Error){0}) ? catalog_rules(&count) : NULL;
+    const Rule *rules = catalog_rules(&count);
     for (size_t i = 0; i < count; i++) {
         Span id = rules[i].id;
         if (span_starts_with(id, name) && (id.length == length || id.data[length] == '.'))
@@ -15,24 +15,23 @@ bool gate_knows_rule(const char *name)
 }
 
 /* As the data spells it, with a dot before an attribute. NULL if memory ran out. */
-static const char *entry_name(Arena *arena, const Entry *entry)
+static const char *full_name(Arena *arena, const Entry *entry)
 {
     const Entry *parent = catalog_entry(entry->parent);
     if (!parent)
         return "";
-    const char *prefix = entry_name(arena, parent), *separator = "";
+    const char *prefix = full_name(arena, parent), *separator = "";
     if (prefix && (*prefix == '/' || parent == catalog_tree(TREE_PATHS)))
         separator = "/";
     else if (prefix && (*prefix || parent == catalog_tree(TREE_ATTRIBUTES)))
         separator = ".";
-    return prefix ? arena_printf(arena, "%s%s%.*s", prefix, separator, entry->length, entry->name)
-                  : NULL;
+    return prefix
+             ? arena_printf(arena, "%s%s%.*s", prefix, separator, SPAN_FORMAT(entry_name(entry)))
+             : NULL;
 }
 
 bool gate_rules(Arena *arena, GateRules *described, Error *err)
 {
-    if (!catalog_load(err))
-        return false;
     const Rule *rules = catalog_rules(&described->count);
     described->items = arena_array(arena, described->count, sizeof *described->items);
     if (!described->items)
@@ -52,6 +51,6 @@ bool gate_rules(Arena *arena, GateRules *described, Error *err)
     for (uint16_t i = 1; (entry = catalog_entry(i)); i++)
         if (entry->rule)
             (void)ARENA_PUSH(arena, &described->items[entry_rule(entry) - rules].names,
-                             entry_name(arena, entry));
+                             full_name(arena, entry));
     return !arena->failed || error_no_memory(err);
 }
