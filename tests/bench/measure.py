@@ -38,10 +38,11 @@ def medians(functions, rounds, pause=0.0):
     return [statistics.median(times) for times in sample(functions, rounds, pause)]
 
 
-def peak_megabytes(*argv):
+def peak_megabytes(*argv, stdin=os.devnull):
     """The largest resident size of a command or of any process that it waited for."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, argv)], env=environment(),
-                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with open(stdin) as source:
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, argv)], env=environment(),
+                              stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     return int(done.stderr.split()[-1]) / 1024
 
 

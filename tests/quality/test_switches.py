@@ -16,6 +16,7 @@ from support.program import ROOT, airlock
 
 ESCAPES = "tests/e2e/containment/test_escapes.py tests/e2e/containment/test_layers.py"
 LIMITS = "tests/e2e/containment/test_limits.py"
+FORMULAS = "tests/e2e/formula/test_language.py"
 # A crippled jail takes what lies around it for its own, and may end every process that it sees.
 ENCLOSURE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "--uts", "--ipc"]
 
@@ -44,6 +45,8 @@ LAYERS = {
     "disk size": ("confine/mounts.c", at_start_of("set_size", "return true;"), LIMITS),
     "parser's filter": ("confine/parser_jail.c", at_start_of("restrict_calls", "return true;"),
                         "tests/e2e/scan"),
+    "formula allowlist": ("formula/engine/compiler/emit.c", at_start_of("reject", "return 0;"),
+                          FORMULAS),
 }
 
 # With these edits the family named in the file `family-off` is silent, so one build serves all.
@@ -100,7 +103,7 @@ def scratch(tmp_path_factory):
 
 def test_with_nothing_off_the_suites_pass(scratch):
     scratch.build()
-    assert scratch.outcome(" ".join([ESCAPES, LIMITS, *SUITES.values()])) == 0
+    assert scratch.outcome(" ".join([ESCAPES, LIMITS, FORMULAS, *SUITES.values()])) == 0
 
 
 @pytest.mark.parametrize("layer", LAYERS)
