@@ -22,8 +22,9 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Wno-missing-field-initializers -Werror
 # Formulas must round as CPython does, so multiplications and additions are never fused.
+# A char is signed on every architecture, as on the one that the tests mostly run on.
 CODEGEN := -std=gnu11 -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -pthread \
-	-ffp-contract=off -fstack-protector-strong -fstack-clash-protection
+	-ffp-contract=off -fsigned-char -fstack-protector-strong -fstack-clash-protection
 DEFINES := -I. -I$(OBJ) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DAIRLOCK_VERSION='"$(VERSION)"'
 LINKING := -pthread -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections,--as-needed
 
