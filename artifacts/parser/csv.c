@@ -6,9 +6,11 @@
 #include "artifacts/parser/csv_search.h"
 #include "artifacts/parser/csv_wide.h"
 #include "artifacts/parser/formats.h"
+#include "artifacts/parser/sniff.h"
 
 /* One for each separator, and the last for all at once, as LibreOffice's dialog offers them. */
 enum { MAX_READERS = 5, CHUNK_BYTES = 256 << 10 };
+enum { WIDEST_UNIT = 4, HEAD_BYTES = WIDEST_UNIT + SNIFF_BYTES };
 
 typedef struct {
     Subject *subject;
@@ -20,6 +22,8 @@ typedef struct {
     CellCounter cells;
     size_t text_written, bytes_written;
     bool rewriting;
+    size_t output_length;
+    char head[HEAD_BYTES + WIDEST_UNIT]; /* of the output */
 } Table;
 
 static void add_separator(Table *table, char separator)
@@ -62,6 +66,23 @@ static bool separates(Table *table, size_t offset)
     return false;
 }
 
+static void write_out(Table *table, Span bytes)
+{
+    if (table->output_length < sizeof table->head) {
+        Span start = slice(bytes, 0, sizeof table->head - table->output_length);
+        memcpy(table->head + table->output_length, start.data, start.length);
+    }
+    table->output_length += bytes.length;
+    sink_write(table->subject->output, bytes);
+}
+
+/* Stands for the whole output, whose length tells of its encoding too. */
+static Span output_sample(const Table *table)
+{
+    size_t length = table->output_length;
+    return (Span){table->head, length < HEAD_BYTES ? length : HEAD_BYTES + length % WIDEST_UNIT};
+}
+
 /* Copies the file up to the place of `offset` in the decoded text. */
 static void write_up_to(Table *table, size_t offset)
 {
@@ -75,7 +96,7 @@ static void write_up_to(Table *table, size_t offset)
         }
     }
     length += table->bytes_written ? 0 : table->encoding.mark;
-    sink_write(table->subject->output, slice(table->subject->bytes, table->bytes_written, length));
+    write_out(table, slice(table->subject->bytes, table->bytes_written, length));
     table->bytes_written += length;
     table->text_written = offset;
 }
@@ -91,10 +112,10 @@ static void defuse(Table *table, size_t start, size_t trigger)
                 "a spreadsheet would run the text that starts with %.*s as a formula", length,
                 table->text.data + trigger))
         return;
-    char apostrophe[4] = {0};
+    char apostrophe[WIDEST_UNIT] = {0};
     apostrophe[table->encoding.big_endian ? table->encoding.unit - 1 : 0] = '\'';
     write_up_to(table, start);
-    sink_write(subject->output, (Span){apostrophe, table->encoding.unit});
+    write_out(table, (Span){apostrophe, table->encoding.unit});
     table->rewriting = true;
 }
 
@@ -169,6 +190,9 @@ void csv_inspect(Subject *subject, Span text)
         csv_search(text, from, from + slice(text, from, CHUNK_BYTES).length, judge_trigger, &table);
         inquiry_count_read(subject->inquiry, CHUNK_BYTES);
     }
-    if (table.rewriting)
-        sink_write(subject->output, span_skip(subject->bytes, table.bytes_written));
+    if (!table.rewriting)
+        return;
+    write_out(&table, span_skip(subject->bytes, table.bytes_written));
+    if (!sniff_stays_text(output_sample(&table), table.encoding))
+        reject_always(subject, RULE_FILE_MISMATCH, "once defused, it would not be read as text");
 }

@@ -1,6 +1,5 @@
 #include "artifacts/parser/rewrite.h"
 
-#include "artifacts/parser/encoding.h"
 #include "artifacts/parser/sniff.h"
 
 enum { MAX_ROUNDS = 4 };
@@ -22,12 +21,6 @@ static ArtifactVerdict try_again(const Subject *subject, Buffer *text, Sanitiser
     return trial.verdict;
 }
 
-static bool still_looks_like_text(Span bytes)
-{
-    return sniff(bytes).kind == CONTENT_UNKNOWN && sniff_is_text(bytes)
-        && encoding_detect(bytes).unit == 1;
-}
-
 void rewrite_until_clean(Subject *subject, Span text, Sanitiser *sanitise, ScanRuleId give_up)
 {
     AUTO_BUFFER out = {0};
@@ -39,7 +32,8 @@ void rewrite_until_clean(Subject *subject, Span text, Sanitiser *sanitise, ScanR
         verdict = try_again(subject, &out, sanitise);
     if (out.failed) {
         reject_no_memory(subject);
-    } else if (verdict >= VERDICT_SANITIZED || !still_looks_like_text(buffer_span(&out))) {
+    } else if (verdict >= VERDICT_SANITIZED
+               || !sniff_stays_text(buffer_span(&out), (Encoding){.unit = 1})) {
         reject_always(subject, give_up, "removing its unsafe markup only uncovers more");
     } else {
         /* Wide text leaves as UTF-8, and a mark outranks any encoding that it declares. */

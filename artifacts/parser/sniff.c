@@ -2,8 +2,6 @@
 
 #include "artifacts/parser/bytes.h"
 
-enum { SAMPLE_BYTES = 8192 };
-
 typedef struct {
     size_t offset;
     Span magic;
@@ -109,7 +107,7 @@ Content sniff(Span bytes)
 
 bool sniff_is_text(Span text)
 {
-    Span sample = slice(text, 0, SAMPLE_BYTES);
+    Span sample = slice(text, 0, SNIFF_BYTES);
     size_t nuls = 0, controls = 0;
     for (size_t i = 0; i < sample.length; i++) {
         uint8_t c = (uint8_t)sample.data[i];
@@ -122,11 +120,19 @@ bool sniff_is_text(Span text)
 
 bool sniff_is_markup(Span text)
 {
-    Span start = span_trim(slice(text, 0, SAMPLE_BYTES));
+    Span start = span_trim(slice(text, 0, SNIFF_BYTES));
     Span tag = slice(start, 1, count_until(span_skip(start, 1), " \t\r\n\f/>"));
     return char_at(start, 0) == '<'
         && (span_starts_with(tag, "!--")
             || is_listed("!doctype ?xml html head body script iframe svg table style title meta "
                          "div font img h1 br a b p",
                          tag));
+}
+
+bool sniff_stays_text(Span bytes, Encoding encoding)
+{
+    Encoding now = encoding_detect(bytes);
+    return sniff(bytes).kind == CONTENT_UNKNOWN && now.unit == encoding.unit
+        && now.big_endian == encoding.big_endian
+        && (now.unit > 1 || sniff_is_text(span_skip(bytes, now.mark)));
 }

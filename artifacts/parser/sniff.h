@@ -2,6 +2,10 @@
 #pragma once
 
 #include "artifacts/file_type.h"
+#include "artifacts/parser/encoding.h"
+
+/* How much of the start of a text decides what it is. */
+enum { SNIFF_BYTES = 8192 };
 
 typedef enum { CONTENT_UNKNOWN, CONTENT_FORMAT, CONTENT_PROGRAM, CONTENT_PICKLE } ContentKind;
 
@@ -16,3 +20,6 @@ Content sniff(Span bytes);
 bool sniff_is_text(Span text);
 /* Whether a program that guesses types would take it for a page or an XML document. */
 bool sniff_is_markup(Span text);
+/* Whether sanitised bytes will be read as text in this encoding again. An edit moves what follows
+ * it, which can spell a signature. */
+bool sniff_stays_text(Span bytes, Encoding encoding);

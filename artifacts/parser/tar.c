@@ -54,8 +54,8 @@ static bool read_pax(Tar *tar, Span records, bool global)
         if (length < digits + 3 || length > records.length)
             return false;
         Span value = slice(records, digits + 1, length - digits - 2), key;
-        if (!span_split(&value, '=', &key) || span_is(key, "size") || contains(key, "sparse")
-            || (span_is(key, "path") && (global || tar->long_name.data)))
+        if (!contains(value, "=") || !span_split(&value, '=', &key) || span_is(key, "size")
+            || contains(key, "sparse") || (span_is(key, "path") && (global || tar->long_name.data)))
             return false;
         if (span_is(key, "path"))
             tar->long_name = value;

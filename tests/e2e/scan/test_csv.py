@@ -79,6 +79,11 @@ def test_a_formula_is_found_at_every_offset_of_a_large_file():
     assert scan_one("a.csv", text).output == text.replace("-2+3", "'-2+3").encode()
 
 
+def test_an_edit_that_would_change_the_files_type_blocks():
+    shifted = scan_one("a.csv", b"=1,\0,a,WEBPVP8\n")
+    assert (shifted.verdict, shifted.rules) == ("blocked", {"csv.formula", "file.mismatch"})
+
+
 def test_findings_name_the_cell_but_not_its_text():
     result = scan_one("a.csv", 'a;b;c\n"x\ny";1,5;=private\n@b;2;3\n')
     assert result.places == ["row 2, column 3", "row 3, column 1"]
