@@ -34,7 +34,9 @@ def test_ordinary_office_content_passes():
     assert_all_clean("xlsx", [
         *map(sheet, ["SUM(A1:A9)", "Table1[[#This Row],[a|b]]*Table1[@Image]", "'a|b (1)'!A1+Call",
                      'IF(A1,"WEBSERVICE(a|b)","")', f'HYPERLINK("{URL}",A1&"x")',
-                     'HYPERLINK("#Sheet2!A"&A1)', 'INDIRECT("A"&B1)']),
+                     'HYPERLINK("#Sheet2!A"&A1)', 'INDIRECT("A"&B1)', '"a""b"&é&"_x0g_"&"_x0041"',
+                     "[0]!Total", "Table1[a", "_xlnm(1)"]),
+        field("{", f'HYPERLINK \\o tip \\h "{URL}"', "}"), field("{", "=", "{", "PAGE", "}", "}"),
         field("{", " PAGE ", "}"), field("{", f'HYPERLINK "{URL}"', "}"),
         field("{", 'HYPERLINK \\l "_Toc1"', "}"), field("{", "IF ", "{", "PAGE", "}", " = 1", "}"),
         linked("hyperlink", URL), linked("hyperlink", "plots/a.png"),
@@ -51,7 +53,9 @@ def test_formulas_that_reach_outside_are_blocked():
         f'HYPERLINK("{URL}?"&A1,"x")': "formula", "HYPERLINK(A1)": "formula",
         'HYPERLINK("\\\\host\\a")': "formula", 'HYPERLINK("a.exe")': "formula",
         "app|'topic'!A0": "dde", 'DDE("a","b","c")': "dde", "[1]Sheet1!A1": "external",
-        f"'{URL}/[b.xlsx]S'!A1": "external",
+        f"'{URL}/[b.xlsx]S'!A1": "external", "[1]!Total": "external", "'b'#$S.A1": "external",
+        f'INDIRECT("{URL}")': "external", "COM.MICROSOFT.WEBSERVICE(A1)": "formula",
+        "MAP(A1,_xleta.HYPERLINK)": "formula",
     }
     results = scan_each("xlsx", [sheet(formula) for formula in formulas])
     assert {formula: result.rules for formula, result in zip(formulas, results)} == {
@@ -91,6 +95,12 @@ def test_active_office_content_is_blocked():
         "name.xlsx": (office({"a.xml": "<definedName>RTD(1)</definedName>"}), "office.formula"),
         "chart.pptx": (office({"a.xlsx": sheet("RTD(1)")}), "office.formula"),
         "picture.docx": (office({"a.svg": svg("<script/>")}), "svg.script"),
+        "bound.xlsx": (office({"a.xml": '<cfvo val="RTD(1)"/>'}), "office.formula"),
+        "built.docx": (field("{", "HYPERLINK ", "{", "PAGE", "}", "}"), "office.external"),
+        "share2.docx": (field("{", 'HYPERLINK "file://host/a"', "}"), "office.external"),
+        "auto.xlsx": (office({"a.xml": '<definedName name="Auto_Open"/>'}), "office.macro"),
+        "open.xlsx": (office({"content.xml": "<a/>"}), "office.corrupt"),
+        "text.docx": (office({"a.xml": "text"}), "office.corrupt"),
         "doctype.docx": (office({"a.xml": "<!DOCTYPE a []><a/>"}), "office.corrupt"),
         "cut.docx": (office({"a.xml": "<a>"}), "office.corrupt"),
         "plain.xlsx": (zipped({"a.txt": "a"}), "office.corrupt"),

@@ -47,6 +47,17 @@ def test_only_the_unsafe_part_is_edited():
     assert results[2].places == ["line 3"]
 
 
+def test_disguised_addresses_and_labels_are_seen_through():
+    texts = [
+        "[a](&#x6A;avascript:run())", "[a](&#106avascript:run())", "[a](&#160;javascript:run())",
+        "[a](\u00a0javascript:run())", f"![É a]\n\n[é  A]: {URL}", f"![a\\]b]\n\n[a\\]b]: {URL}",
+        f"![a\\[b]({URL})", f"![a [b](c) d]({URL})", f"![a]({URL} b", f"<img src={URL} ", "<script ",
+        f"a <style>b{{c:url({URL})}}</style>", "![a](data:image/svg+xml,%3Cscript%3E)"]
+    assert {text: result.verdict for text, result in zip(texts, scan_each("md", texts))} == {
+        text: "sanitized" for text in texts}
+    assert b"script" not in scan_each("md", [f"é\n\n{SCRIPT}".encode("utf-16")])[0].output
+
+
 def test_what_only_looks_like_code_is_judged():
     texts = [f"<div>\n```\n{SCRIPT}\n```", f"- a\n  ```\n{SCRIPT}", f"a\n    {SCRIPT}",
              f"\\`{SCRIPT}`", f"`a\n`{SCRIPT}`", f"| a | b |\n|-|-|\n| `a | {SCRIPT}` |",

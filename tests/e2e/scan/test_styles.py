@@ -49,3 +49,16 @@ def test_markup_that_reaches_elsewhere_is_sanitised():
         "<img src='data:image/a+xml,a'>", f"<p unknown='{URL}'>"]
     assert {page: result.verdict for page, result in zip(pages, scan_each("html", pages))} == {
         page: "sanitized" for page in pages}
+
+
+def test_markup_that_browsers_read_differently_is_sanitised():
+    pages = ["<!--[if IE]><script></script><![endif]-->",
+             "<svg><style>a{}<!-- b --></style></svg>",
+             "<svg><style>a{}<g/></style></svg>", "<p>\x1b(B", "<p>\x1b$B",
+             "<a href='" + "a" * 40 + ":b'>"]
+    pictures = [svg(f"<g xml:base='{URL}'/>"), svg("<g xmlns='' onload='1'/>"),
+                svg("<style><g/></style>"), svg("", "<!DOCTYPE svg SYSTEM 'a.dtd'>"),
+                svg("<include xmlns='http://www.w3.org/2001/XInclude'/>")]
+    results = scan_each("html", pages) + scan_each("svg", pictures)
+    assert {text: result.verdict for text, result in zip(pages + pictures, results)} == {
+        text: "sanitized" for text in pages + pictures}
