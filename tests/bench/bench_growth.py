@@ -32,7 +32,7 @@ CASES = [
     ("scan, JSON records", 100_000, scan("a.json", lambda n: json.dumps([{"a": 1.5}] * n))),
     ("scan, workbook formulas", 10_000, scan("a.xlsx", lambda n: office(
         {"xl/worksheets/a.xml": "<worksheet>" + "".join(
-            f'<c r="A{row}"><f>SUM(B{row}:C{row})</f></c>' for row in range(n)) + "</worksheet>"}))),
+            f'<c r="A{row}"><f>SUM(B{row})</f></c>' for row in range(n)) + "</worksheet>"}))),
     ("scan, zip members", 1000, scan("a.zip", lambda n: zipped(
         {f"{member}.txt": "a" for member in range(n)}))),
     ("scan, files", 500, lambda n: ({f"in/{file}.txt": "a" for file in range(n)}, ["scan", "in"])),

@@ -10,4 +10,5 @@ coverage:
 
 test-switches:
 	@tools/ensure-packages build demo test
+	@$(MAKE) all
 	$(PYTEST) -n 0 --timeout 1800 tests/quality $(T)

@@ -42,7 +42,7 @@ LAYERS = {
                 at_start_of("syscalls_restrict", "jail->layers |= LAYER_SECCOMP; return true;"),
                 ESCAPES),
     "cgroup": ("confine/limits.c", at_start_of("join_cgroup", "return true;"), LIMITS),
-    "disk size": ("confine/mounts.c", at_start_of("set_size", "return true;"), LIMITS),
+    "disk size": ("confine/mounts.c", at_start_of("set_size", "return true;"), ESCAPES),
     "parser's filter": ("confine/parser_jail.c", at_start_of("restrict_calls", "return true;"),
                         "tests/e2e/scan"),
     "formula allowlist": ("formula/engine/compiler/emit.c", at_start_of("reject", "return 0;"),

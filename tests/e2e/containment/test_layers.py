@@ -14,6 +14,7 @@ print(json.dumps({{
     "status": dict(line.rstrip().partition(":\\t")[::2] for line in open("/proc/self/status")),
     "writable": [line.split()[4] for line in open("/proc/self/mountinfo")
                  if not line.split()[5].startswith("ro")],
+    "disk": os.statvfs(".").f_blocks * os.statvfs(".").f_frsize,
     "outer_user": int(open("/proc/self/uid_map").read().split()[1]),
 }}))"""
 
@@ -29,4 +30,5 @@ def test_the_kernel_confirms_each_layer(caller, warm):
     assert {int(seen["status"][f"Cap{kind}"], 16) for kind in ("Eff", "Prm", "Bnd", "Amb")} == {0}
     assert (seen["status"]["NoNewPrivs"], seen["status"]["Seccomp"]) == ("1", "2")
     assert set(seen["writable"]) - {"/proc"} == {"/workspace", "/tmp", "/dev/shm"}
+    assert seen["disk"] >> 20 == 256
     assert seen["outer_user"] != 0

@@ -1,6 +1,7 @@
 """The command line, delivery, and a parser that fails."""
 import base64
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from support.program import AIRLOCK, BUILD, SANITIZED, airlock
 from support.scan import write_files
 from support.scan_files import png
+from support.server import descendants, proc_text
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -91,6 +93,20 @@ def test_a_slow_scan_shows_progress_on_a_terminal():
     assert b"of 1 files" in os.read(terminal, 4096)
     os.close(terminal)
     os.close(screen)
+
+
+def test_the_parser_runs_under_a_filter_of_its_own():
+    def filters(pid):
+        found = re.search(r"Seccomp_filters:\t(\d+)", proc_text(f"{pid}/status"))
+        return int(found[1]) if found else 0
+
+    write_files(".", {"a.txt": "a" * 1_000_000})
+    command = [AIRLOCK, "scan", "-", "--name", "a.txt"]
+    with open("a.txt") as source, subprocess.Popen(command, stdin=source,
+                                                   stdout=subprocess.PIPE) as scan:
+        scan.stdout.read(1)  # the parser has answered, and waits while the pipe is full
+        assert [filters(pid) for pid in descendants(scan.pid)] == [filters("self") + 1]
+        scan.stdout.read()
 
 
 def test_the_program_itself_links_no_format_library():

@@ -51,7 +51,8 @@ def test_disguised_addresses_and_labels_are_seen_through():
     texts = [
         "[a](&#x6A;avascript:run())", "[a](&#106avascript:run())", "[a](&#160;javascript:run())",
         "[a](\u00a0javascript:run())", f"![É a]\n\n[é  A]: {URL}", f"![a\\]b]\n\n[a\\]b]: {URL}",
-        f"![a\\[b]({URL})", f"![a [b](c) d]({URL})", f"![a]({URL} b", f"<img src={URL} ", "<script ",
+        f"![a\\[b]({URL})", f"![a [b](c) d]({URL})", f"![a]({URL} b", f"<img src={URL} ",
+        "<script ",
         f"a <style>b{{c:url({URL})}}</style>", "![a](data:image/svg+xml,%3Cscript%3E)"]
     assert {text: result.verdict for text, result in zip(texts, scan_each("md", texts))} == {
         text: "sanitized" for text in texts}
