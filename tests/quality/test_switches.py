@@ -54,12 +54,13 @@ IS_OFF = """({ char off[64] = ""; FILE *file = fopen(SCRATCH "/family-off", "r")
     if (file) { (void)!fscanf(file, "%%63s", off); fclose(file); } rule_is_named(%s, off); })"""
 FAMILY_EDITS = {
     "gate": ("analyzer/gate.c", (r"(?=if \(rule->is_fixed \|\|)",
-                                 f"if ({IS_OFF % 'id'}) return ACTION_ALLOW;")),
+                                 f"if ({IS_OFF % 'id'}) return ACTION_ALLOW;"),
+             (r"(?=finding\.rule = id;)",
+              f"if ({IS_OFF % 'id'}) return report->verdict = ACTION_ALLOW, true;")),
     "scan": ("artifacts/rules.c", (r"(?=if \(EFFECTS\[i\] == REFUSE\))",
                                    f"if ({IS_OFF % 'RULES[i].id'}) verdicts.of[i] = 0; else ")),
 }
-SUITES = {"gate": "tests/e2e/gate/test_cases.py tests/e2e/gate/test_limits.py",
-          "scan": "tests/e2e/scan"}
+SUITES = {"gate": "tests/e2e/gate", "scan": "tests/e2e/scan"}
 
 
 class Scratch:
@@ -74,11 +75,12 @@ class Scratch:
                        cwd=self.folder, env=self.env, check=True, stdout=subprocess.DEVNULL)
 
     @contextlib.contextmanager
-    def edited(self, name, edit):
+    def edited(self, name, *edits):
         path = self.folder / name
-        original = path.read_text()
-        changed, count = re.subn(*edit, original)
-        assert count, f"{name} has changed; update its switch"
+        changed = original = path.read_text()
+        for edit in edits:
+            changed, count = re.subn(*edit, changed)
+            assert count, f"{name} has changed; update its switch"
         path.write_text(changed)
         try:
             self.build()
