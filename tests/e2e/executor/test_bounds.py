@@ -1,8 +1,10 @@
 """The executor's fixed limits, just under and just over."""
 import pytest
 
-from support.executor import run, value
+from support.executor import cold_and_warm, run, value
 from support.hosts import slow
+
+pytestmark = cold_and_warm
 
 
 def test_open_files():

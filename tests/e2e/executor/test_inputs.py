@@ -5,8 +5,10 @@ import subprocess
 
 import pytest
 
-from support.executor import artifacts, both_levels, run, value
+from support.executor import artifacts, both_levels, cold_and_warm, run, value
 from support.program import AIRLOCK, environment
+
+pytestmark = cold_and_warm
 
 COPIED = 64 << 20
 

@@ -1,7 +1,9 @@
 """The code runs as an ordinary script would, and its value and errors come back."""
 import pytest
 
-from support.executor import artifacts, both_levels, run, value
+from support.executor import artifacts, both_levels, cold_and_warm, run, value
+
+pytestmark = cold_and_warm
 
 SCRIPTS = {
     "main": ("import sys, __main__\n[__name__, __main__.sys is sys, __doc__]",

@@ -5,10 +5,12 @@ import subprocess
 
 import pytest
 
-from support.executor import artifacts, both_levels, run
+from support.executor import artifacts, both_levels, cold_and_warm, run
 from support.hosts import slow
 from support.program import AIRLOCK, environment
 from support.server import descendants, wait_for_exit, wait_until
+
+pytestmark = cold_and_warm
 
 THREADS = """
     import threading

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from support import executor
+from support.executor import both_levels, cold_and_warm
 from support.hosts import make_venv
 from support.program import PYTHON, airlock
 
@@ -75,19 +77,20 @@ assert pathlib.Path("c.txt").read_bytes() == "é".encode() and getpass.getuser()
 
 
 def run(code, *options, **more):
-    result = airlock("run", "--json", "--policy", "audit", "--timeout", "100s", "-c", code,
-                     *options, **more).json
+    result = executor.run(code, "--timeout", "100s", *options, **more)
     assert result["status"] == "ok", result
     return result
 
 
-@pytest.mark.parametrize("level", ["full", "landlock"])
+@cold_and_warm
+@both_levels
 def test_data_science(level):
-    result = run("".join(PROGRAMS.values()), "--isolation", level, "--env", "TZ=Asia/Tokyo")
+    result = run("".join(PROGRAMS.values()), "--env", "TZ=Asia/Tokyo", level=level)
     delivered = {file["path"] for file in result["artifacts"] if file["verdict"] == "clean"}
     assert (delivered, result["stderr"]) == ({"labs.xlsx", "chart.png", "a.txt", "c.txt"}, "")
 
 
+@cold_and_warm
 def test_spawned_workers_import_the_main_script():
     result = run("""
 import multiprocessing
@@ -107,6 +110,7 @@ def test_slides():
     assert [file["verdict"] for file in result["artifacts"]] == ["clean"]
 
 
+@cold_and_warm
 def test_the_font_cache_is_ready_made():
     code = """
 import logging
