@@ -130,6 +130,22 @@ static bool is_data(Table *table, size_t after_sign, char opener, bool quoted)
     return cell.tabs_split && csv_signed_cell_is_data(cell);
 }
 
+/* A quote before a separator may end a field. An apostrophe between the two would unmake that
+ * field, and with it the judgements made so far. */
+static bool may_end_a_field(Table *table, size_t offset)
+{
+    if (char_at(table->text, offset - 1) != '"'
+        || !is_one_of(table->text.data[offset], table->separators))
+        return false;
+    for (Quoting *reader = table->readers; reader < table->readers + table->reader_count;
+         reader++) {
+        bool is_inside = quoting_protects(reader, offset);
+        if (reader->lost || (!is_inside && reader->close > 0 && reader->close == offset - 1))
+            return true;
+    }
+    return false;
+}
+
 /* Looks back from a trigger, over blanks and quotes, for each place where its cell could start. */
 static void judge_trigger(void *context, size_t trigger)
 {
@@ -143,7 +159,7 @@ static void judge_trigger(void *context, size_t trigger)
         if (is_one_of(c, table->separators)
             && !(sign && is_data(table, trigger + length, c, quotes == 1))
             && (at == 0 || separates(table, at - 1))) {
-            defuse(table, start, trigger);
+            defuse(table, may_end_a_field(table, start) ? trigger : start, trigger);
             return;
         }
         if (at == 0 || (c != '"' && (uint8_t)c > ' '))

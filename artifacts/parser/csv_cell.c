@@ -159,18 +159,31 @@ static Outcome read_name(Lexer *lexer)
     return length ? GOES_ON : IS_NO_FORMULA;
 }
 
+/* Anywhere but at the start of a cell, an apostrophe opens the name of a sheet or a file. Those
+ * that defuse the next cell change nothing, or a second scan would judge this one anew. */
+static bool is_at_defused_cell(const Lexer *lexer)
+{
+    char before = char_at(lexer->text, lexer->at - 1);
+    Span rest = span_skip(lexer->text, lexer->at);
+    if (char_at(rest, 0) != '\'' || (before != '"' && !is_one_of(before, lexer->cell.separators)))
+        return false;
+    while (char_at(rest, 0) == '\'')
+        rest = skip_filler(span_skip(rest, 1));
+    bool sign;
+    return csv_trigger_length(rest, &sign) > 0;
+}
+
 static Outcome read_operand(Lexer *lexer)
 {
     Span rest = span_skip(lexer->text, lexer->at);
     char c = rest.data[0];
-    bool sign;
     if (is_one_of(c, "+-=>(@")) {
         lexer->depth += c == '(';
         lexer->at++;
         return GOES_ON;
     }
-    if (c == '\'' && csv_trigger_length(skip_filler(span_skip(rest, 1)), &sign))
-        return IS_NO_FORMULA; /* a cell that was defused */
+    if (is_at_defused_cell(lexer))
+        return IS_NO_FORMULA;
     if (is_one_of(c, "'{["))
         return has_call(slice(rest, 0, count_until(rest, "\r\n"))) ? CALLS : IS_NO_FORMULA;
     if (c != '"')
@@ -192,7 +205,8 @@ static Outcome read_operator(Lexer *lexer)
 static bool is_defused_after_tab(const Lexer *lexer)
 {
     Span next = span_skip(lexer->text, lexer->at + 1);
-    next = span_skip(next, char_at(next, 0) == '"');
+    /* Where an operand is due, the quotes are a string's, and an apostrophe in it stops nothing. */
+    next = span_skip(next, char_at(next, 0) == '"' && !lexer->wants_operand);
     next = skip_blanks(next);
     bool sign;
     size_t length = csv_trigger_length(next, &sign);
@@ -236,14 +250,15 @@ static size_t quoted_length(Span rest, const char *separators)
     return at;
 }
 
-/* The common case, decided in one pass: digits, at most one decimal comma, and then an end. */
+/* The common case, decided in one pass: digits, at most one decimal comma, and then an end. It must
+ * accept all that csv_search() passes over, or a verdict would depend on the cell's offset. */
 static bool is_plain_number(Span rest, char opener)
 {
     size_t at = 0, commas = 0;
     for (char c; is_digit(c = char_at(rest, at)) || c == '.' || (c == ',' && commas++ == 0);)
         at++;
     char end = char_at(rest, at);
-    return is_digit(char_at(rest, 0))
+    return is_one_of(char_at(rest, 0), "0123456789.")
         && (end == opener || end == '\n' || end == '\r' || end == ';' || end == ','
             || rest.data[at - 1] == ',');
 }
