@@ -55,6 +55,17 @@ class Caller:
         return ["/bin/sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', scope, "setpriv",
                 f"--reuid={self.uid}", f"--regid={self.uid}", "--clear-groups", *command]
 
+    def remove_ended_scopes(self):
+        """As systemd would, with the cgroups in them. False while one still has a process."""
+        if not self.delegated:
+            return True
+        try:
+            for cgroup, _, _ in list(os.walk(SCOPES, topdown=False))[:-1]:
+                os.rmdir(cgroup)
+        except OSError:
+            return False
+        return True
+
     def start(self, command, env=None, **popen):
         if self.delegated:
             command = self.in_new_scope(command)

@@ -75,7 +75,8 @@ def test_no_process_outlives_a_killed_airlock(setup, lock, kill):
         kill(process.pid, signal.SIGKILL)
     assert eventually(lambda: not lock.is_held())
     # A later run clears away the cgroups, once the last process has left them.
-    assert eventually(lambda: setup.run("1") and not setup.leftovers(process))
+    assert eventually(lambda: setup.run("1") and setup.caller.remove_ended_scopes()
+                      and not setup.leftovers(process))
 
 
 def test_an_interrupt_ends_the_run_and_returns_what_there_is(setup, lock):
