@@ -254,7 +254,7 @@ static size_t quoted_length(Span rest, const char *separators)
  * accept all that csv_search() passes over, or a verdict would depend on the cell's offset. */
 static bool is_plain_number(Span rest, char opener)
 {
-    size_t at = 0, commas = 0;
+    size_t at = 0, commas = opener == ',';
     for (char c; is_digit(c = char_at(rest, at)) || c == '.' || (c == ',' && commas++ == 0);)
         at++;
     char end = char_at(rest, at);
