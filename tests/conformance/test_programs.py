@@ -19,8 +19,8 @@ def run_confined(code):
 
 
 def passes_bare(code):
-    return subprocess.run([*BARE, PYTHON, "-"], input=code.encode(), capture_output=True,
-                          timeout=300).returncode == 0
+    return subprocess.run(["timeout", "100", *BARE, PYTHON, "-"], input=code.encode(),
+                          capture_output=True).returncode == 0
 
 
 def exercises():
