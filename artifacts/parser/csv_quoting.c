@@ -46,12 +46,11 @@ static void read_quoted_field(Quoting *quoting, size_t open)
     quoting->searched = close + 1;
 }
 
-/* Some readers let a field open after blanks or NULs, and some do not. */
+/* Some readers let a field open after blanks or control characters, and some do not. */
 static bool follows_padding(const Quoting *quoting, size_t quote)
 {
     size_t before = quote - 1;
-    while (!is_boundary(quoting, before)
-           && (quoting->text.data[before] == ' ' || quoting->text.data[before] == '\0'))
+    while (!is_boundary(quoting, before) && (uint8_t)quoting->text.data[before] <= ' ')
         before--;
     return is_boundary(quoting, before);
 }

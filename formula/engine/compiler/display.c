@@ -2,6 +2,8 @@
 #include "formula/engine/builtins/builtins.h"
 #include "formula/engine/compiler/compiler.h"
 
+enum { MOST_PAIRS_AT_ONCE = 15 };
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -88,15 +90,33 @@ Register compile_sequence(Compiler *c, ValueType type, NodeList items, Register 
     return emit_move(c, into, sequence);
 }
 
+/* Compiles pairs from `first` up to a `**`, and returns how many. As in CPython, a short run is
+ * evaluated before any of its keys is hashed, which decides the error that comes first. */
+static size_t compile_pairs(Compiler *c, const Node *node, size_t first, Register dict)
+{
+    Instruction stores[MOST_PAIRS_AT_ONCE];
+    NodeList keys = node->dict.keys;
+    size_t count = 0;
+    for (size_t i = first; i < keys.count && keys.items[i] && count < COUNT_OF(stores); i++) {
+        Register key = compile_expression(c, keys.items[i], NOWHERE);
+        Register value = compile_expression(c, node->dict.values.items[i], NOWHERE);
+        stores[count++] = (Instruction){DO_STORE_INDEX, 0, dict, key, value};
+    }
+    for (size_t i = 0; i < count; i++)
+        emit(c, stores[i]);
+    return count;
+}
+
 Register compile_dict(Compiler *c, const Node *node, Register into)
 {
     Register dict = emit_into(c, NOWHERE, (Instruction){DO_DICT});
-    for (size_t i = 0; i < node->dict.keys.count; i++) {
-        const Node *key_node = node->dict.keys.items[i];
-        Register key = key_node ? compile_expression(c, key_node, NOWHERE) : NOWHERE;
-        Register value = compile_expression(c, node->dict.values.items[i], NOWHERE);
-        emit(c, key_node ? (Instruction){DO_STORE_INDEX, 0, dict, key, value}
-                         : (Instruction){DO_MERGE, MERGE_DICT, dict, value});
+    for (size_t i = 0; i < node->dict.keys.count;) {
+        if (node->dict.keys.items[i]) {
+            i += compile_pairs(c, node, i, dict);
+        } else {
+            Register other = compile_expression(c, node->dict.values.items[i++], NOWHERE);
+            emit(c, (Instruction){DO_MERGE, MERGE_DICT, dict, other});
+        }
         c->next_temporary = dict + 1;
     }
     return emit_move(c, into, dict);

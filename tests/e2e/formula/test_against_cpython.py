@@ -108,3 +108,9 @@ def test_strptime():
         cases.append(f"datetime.strptime({text.replace('~', ' ') + writer.maybe(' 0', 0.1)!r}, "
                      f"{form!r})")
     compare(each_caught(cases), least_answered=1)
+
+
+@needs_311
+def test_a_dicts_items_are_evaluated_before_its_keys_are_hashed():
+    changing = "x = 1\ndef f():\n    global x\n    x = 2\n{'a': x, 'b': f(), 'c': x, **{'d': x}}"
+    compare(["{{}: 1, 2: [][0]}", "{{}: 1, **[][0]}", changing], least_answered=0.3)
