@@ -1,6 +1,5 @@
 #include "analyzer/syntax/tree.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 #include <tree_sitter/api.h>
@@ -47,19 +46,35 @@ static const struct {
     {SHAPE_IF_CLAUSE, "if_clause"},
 };
 
-static uint8_t shape_of_symbol[MAX_SYMBOLS];
-
-static void index_symbols(void)
+static bool has_word(const char *words, const char *word)
 {
-    memset(shape_of_symbol, SHAPE_UNKNOWN, sizeof shape_of_symbol);
-    for (size_t i = 0; i < COUNT_OF(SHAPE_NAMES); i++) {
-        for (Span rest = span_of(SHAPE_NAMES[i].names), name; span_split(&rest, ' ', &name);) {
-            TSSymbol symbol =
-                ts_language_symbol_for_name(tree_sitter_python(), name.data, name.length, true);
-            if (symbol < MAX_SYMBOLS)
-                shape_of_symbol[symbol] = SHAPE_NAMES[i].shape;
-        }
+    size_t length = strlen(word);
+    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length) {
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
     }
+    return false;
+}
+
+static Shape look_up_shape(TSNode node)
+{
+    for (size_t i = 0; i < COUNT_OF(SHAPE_NAMES) && ts_node_is_named(node); i++) {
+        if (has_word(SHAPE_NAMES[i].names, ts_node_type(node)))
+            return SHAPE_NAMES[i].shape;
+    }
+    return SHAPE_UNKNOWN;
+}
+
+/* A short script has few kinds of node, so each is looked up when it is first met. */
+static Shape shape_of(TSNode node)
+{
+    static _Atomic uint8_t known[MAX_SYMBOLS];
+    TSSymbol symbol = ts_node_symbol(node);
+    if (symbol >= MAX_SYMBOLS)
+        return SHAPE_UNKNOWN;
+    if (!known[symbol])
+        known[symbol] = look_up_shape(node);
+    return known[symbol];
 }
 
 /* Running the parser */
@@ -240,8 +255,7 @@ static const Part *copy_tree(Reader *reader, const Sketch *sketch, TSNode root)
     TSTreeCursor cursor = ts_tree_cursor_new(root);
     for (;;) {
         TSNode node = ts_tree_cursor_current_node(&cursor);
-        TSSymbol symbol = ts_node_symbol(node);
-        Shape shape = symbol < MAX_SYMBOLS ? shape_of_symbol[symbol] : SHAPE_UNKNOWN;
+        Shape shape = shape_of(node);
         if (shape != SHAPE_NAME && ts_tree_cursor_goto_first_child(&cursor)) {
             open_node(&copier, shape);
             continue;
@@ -258,8 +272,6 @@ static const Part *copy_tree(Reader *reader, const Sketch *sketch, TSNode root)
 
 const Part *tree_parse(Reader *reader, const Sketch *sketch)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, index_symbols);
     Parse parse = {.reader = reader, .sketch = sketch};
     const TSTree *tree = run_parser(&parse, (TSLogger){0});
     if (tree && !ts_node_has_error(ts_tree_root_node(tree)))
