@@ -17,7 +17,7 @@ static inline bool mode_admits_strangers(mode_t mode)
 }
 
 /* Root is exempt from RLIMIT_NPROC and owns the host's files, even in a user namespace, so it
- * becomes the plan's `host_id` first. Without namespaces, a path such as /root/.pyenv is then out
+ * becomes the plan's `host_id` first. Without namespaces, a path under a closed home is then out
  * of reach; only then the right to pass closed folders is kept, and Landlock bounds its use. */
 bool identity_leave_root(Jail *jail, Error *err);
 /* For root: a user namespace that maps this user and group to the plan's `host_id`, or -1. */
