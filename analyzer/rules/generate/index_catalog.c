@@ -120,7 +120,8 @@ static bool read_rule_field(Rule *rule, Span key, Span value)
     value = span_trim(value);
     rule->action = span_is(value, "flag") ? ACTION_FLAG : ACTION_REJECT;
     rule->is_fixed = span_is(value, "always");
-    return span_is(key, "action") && (rule->is_fixed || span_is(value, "flag") || span_is(value, "reject"));
+    return span_is(key, "action")
+        && (rule->is_fixed || span_is(value, "flag") || span_is(value, "reject"));
 }
 
 static bool read_field(const Section *section, Span key, Span value)
