@@ -65,3 +65,13 @@ bool string_list_has(StringList list, const char *text)
     }
     return false;
 }
+
+bool word_list_has(const char *words, const char *wanted)
+{
+    Span rest = span_of(words), word;
+    while (wanted && span_split(&rest, ' ', &word)) {
+        if (span_is(word, wanted))
+            return true;
+    }
+    return false;
+}

@@ -53,3 +53,5 @@ Span span_trim(Span span);
 bool span_split(Span *rest, char separator, Span *field);
 
 bool string_list_has(StringList list, const char *text);
+/* `words` are separated by spaces. `wanted` may be NULL. */
+bool word_list_has(const char *words, const char *wanted);

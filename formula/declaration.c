@@ -70,16 +70,6 @@ static const Node *argument(const Node *call, const char *name)
     return NULL;
 }
 
-static bool has_word(const char *words, const char *wanted)
-{
-    Span rest = span_of(words), word;
-    while (wanted && span_split(&rest, ' ', &word)) {
-        if (span_is(word, wanted))
-            return true;
-    }
-    return false;
-}
-
 /* Each of the read_* functions leaves its result alone if `node` is NULL. */
 static bool read_text(Reader *reader, const Node *node, const char **text)
 {
@@ -122,7 +112,7 @@ static bool read_call(Reader *reader, const Node *call, const char *keywords, co
     for (size_t i = 0; i < call->call.keywords.count; i++) {
         reader->at = call->call.keywords.items[i];
         const char *name = reader->at->keyword.name;
-        if (has_word(keywords, name))
+        if (word_list_has(keywords, name))
             continue;
         MISTAKE(reader, "%s() has no argument %s", function, name ? name : "**");
         return error_hint(&reader->mistake, "Its keywords are: %s.", *keywords ? keywords : "none");

@@ -46,20 +46,11 @@ static const struct {
     {SHAPE_IF_CLAUSE, "if_clause"},
 };
 
-static bool has_word(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at += length) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
-            return true;
-    }
-    return false;
-}
-
 static Shape look_up_shape(TSNode node)
 {
-    for (size_t i = 0; i < COUNT_OF(SHAPE_NAMES) && ts_node_is_named(node); i++) {
-        if (has_word(SHAPE_NAMES[i].names, ts_node_type(node)))
+    const char *type = ts_node_is_named(node) ? ts_node_type(node) : NULL;
+    for (size_t i = 0; i < COUNT_OF(SHAPE_NAMES); i++) {
+        if (word_list_has(SHAPE_NAMES[i].names, type))
             return SHAPE_NAMES[i].shape;
     }
     return SHAPE_UNKNOWN;

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import select
+import signal
 import socket
 import subprocess
 import tempfile
@@ -68,6 +69,13 @@ def descendants(pid):
     for member in family:
         family += [child for child, parent in parents.items() if parent == member]
     return family[1:]
+
+
+def kill_template(server_pid):
+    """It is the server's nearest Python. Returns once it is gone."""
+    template = next(pid for pid in descendants(server_pid) if "python" in proc_text(f"{pid}/comm"))
+    os.kill(template, signal.SIGKILL)
+    wait_until(lambda: not proc_text(f"{template}/cmdline"))
 
 
 def wait_for_exit(pids):

@@ -12,7 +12,7 @@ from support.containment import eventually, own_cgroups
 from support.executor import both_levels
 from support.program import AIRLOCK, BUILD, SANITIZED, airlock, environment
 from support.scan import write_files
-from support.server import Stdio, descendants, proc_text, value_of, wait_until
+from support.server import Stdio, descendants, kill_template, value_of
 
 WRITER = "for name, rows in ('small.csv', 9), ('large.csv', 99_999):\n" \
          "    open(name, 'w').write('=1+1,a\\n' * rows)"
@@ -87,10 +87,7 @@ def test_the_template_killed_under_a_run_and_a_session():
         session = server.session(vars={"x": 1})
         waiting = server.start("run", code="wait()", tools=["wait"])
         call = server.tool_call(waiting)
-        template = next(pid for pid in descendants(server.pid)
-                        if "python" in proc_text(f"{pid}/comm"))
-        os.kill(template, signal.SIGKILL)
-        wait_until(lambda: not proc_text(f"{template}/cmdline"))
+        kill_template(server.pid)
         server.send(id=call["id"], result=7)
         assert value_of(server.result(waiting)) == 7
         assert value_of(server.run("x", session=session)) == 1

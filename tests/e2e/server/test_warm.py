@@ -1,11 +1,8 @@
 """A warm run is as fresh, and as confined, as a cold one."""
-import os
-import signal
-
 import pytest
 
 from support.program import airlock
-from support.server import FOREVER, Http, Stdio, descendants, proc_text, value_of, wait_until
+from support.server import FOREVER, Http, Stdio, kill_template, value_of
 
 LEAVE_TRACES = """
 import builtins, json, os, pandas, time
@@ -88,10 +85,7 @@ def test_bombs_harm_no_other_run(unguarded):
 def test_a_template_that_dies_is_restarted():
     with Http("--pool", "2") as server:
         server.wait_for("pool_waiting", 2)
-        template = next(pid for pid in descendants(server.pid)
-                        if "python" in proc_text(f"{pid}/comm"))
-        os.kill(template, signal.SIGKILL)
-        wait_until(lambda: not proc_text(f"{template}/cmdline"))
+        kill_template(server.pid)
         assert [value_of(server.run(str(i))) for i in range(5)] == list(range(5))
         assert server.metric("template_restarts_total") == 1
 
